@@ -8,7 +8,7 @@ import numpy as np
 from danet.cache import cache_folder
 from danet.io import write_scan
 from danet.scan import Scan
-from danet.training.simulator import simulate_room
+from danet.training import simulator
 
 _FIRST_SEED = 2_000_000
 _WING_POINTS = 2_000_000
@@ -17,7 +17,9 @@ _WING_POINTS = 2_000_000
 @cache
 def wing(number: int) -> Scan:
     """Several rooms along a corridor."""
-    return simulate_room(_FIRST_SEED + number, "floor", scanner="mesh", points=_WING_POINTS)
+    return simulator.simulate_room(
+        _FIRST_SEED + number, "floor", scanner="mesh", points=_WING_POINTS
+    )
 
 
 def joined(scans: list[Scan], axis: int) -> Scan:
@@ -44,6 +46,6 @@ def scan_file(points: int) -> Path:
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         wings = [wing(number) for number in range(points // _WING_POINTS)]
-        office = None if wings else simulate_room(_FIRST_SEED, "office", points=points)
+        office = None if wings else simulator.simulate_room(_FIRST_SEED, "office", points=points)
         write_scan(office or joined(wings, axis=1), path)
     return path

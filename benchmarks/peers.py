@@ -16,7 +16,7 @@ import danet
 from benchmarks.timing import duration, print_header, print_row, run_process, warm_seconds
 from danet.card import Card
 from danet.checkpoint import build_network
-from danet.devices import choose_device, mixed_precision
+from danet.devices import mixed_precision
 from danet.geometry.neighbours import nearest
 from danet.geometry.orientation import find_orientation
 from danet.geometry.tree import build_tree
@@ -68,48 +68,45 @@ def reading(scan: Scan, folder: Path) -> Iterator[Row]:
         yield work, "Open3D", theirs, warm_seconds(lambda: danet.read_scan(path)), 2  # noqa: B023
 
 
-@torch.inference_mode()
-def convolving(scan: Scan, device: str = "cpu") -> Iterator[Row]:
+def convolution(scan: Scan) -> tuple[torch.Tensor, ...]:
+    """F, T, w and the neighbours of a DAConv of the paper's sizes."""
     centres, count, basis, width = 15_000, 30, 16, 64
     points = scan.positions[:: len(scan) // centres][:centres]
-    neighbours = torch.from_numpy(nearest(points[build_tree(points).order], count)[0]).to(device)
-    features, kernel, weights = (
-        torch.randn(shape, device=device)
-        for shape in ((centres, width), (width, basis, width), (basis, centres * count))
-    )
+    neighbours = torch.from_numpy(nearest(points[build_tree(points).order], count)[0])
+    shapes = (centres, width), (width, basis, width), (basis, centres * count)
+    return *map(torch.randn, shapes), neighbours
 
-    def literal() -> float:
-        projected = (features[neighbours] @ kernel.flatten(1)).unflatten(2, (basis, width))
-        summed = weights.T.reshape(centres, count, 1, basis) @ projected
-        return summed.amax(dim=1)[0, 0, 0].item()  # reading a value waits for a GPU
 
-    def fused() -> float:
-        with mixed_precision(choose_device(device)):
-            return backend(features).convolve(features, kernel, weights, neighbours)[0, 0].item()
+@torch.inference_mode()
+def convolving(scan: Scan) -> Iterator[Row]:
+    features, kernel, weights, neighbours = convolution(scan)
+
+    def literal() -> None:
+        projected = (features[neighbours] @ kernel.flatten(1)).unflatten(2, kernel.shape[1:])
+        (weights.T.reshape(*neighbours.shape, 1, -1) @ projected).amax(dim=1)
+
+    def fused() -> None:
+        with mixed_precision(features.device):
+            backend(features).convolve(features, kernel, weights, neighbours)
 
     yield "DAConv forward", "literal PyTorch", warm_seconds(literal, 3), warm_seconds(fused, 9), 25
 
 
-def training(scan: Scan) -> Iterator[Row]:
-    card, schedule = Card(classes=scan.classes), Schedule()
+def seconds_a_step(scan: Scan, device: torch.device, loaders: int = 0, steps: int = 7) -> float:
+    card, schedule = Card(classes=scan.classes), Schedule(steps=steps, loaders=loaders)
     rooms = rooms_of(scan, find_orientation(scan), card.classes, card.preprocessing)
     batches = RoomBatches([(Crops(rooms, card.classes, card.preprocessing), 1)], schedule)
+    moments: list[float] = []
+    trainer = Trainer(build_network(card), batches, schedule, device)
+    trainer.run(None, "", lambda done, step: moments.append(time.perf_counter()))
+    return float(np.median(np.diff(moments)))
 
-    def seconds_a_step() -> float:
-        trainer = Trainer(build_network(card), batches, schedule, torch.device("cpu"))
-        moments: list[float] = []
 
-        def progress(done: float, step: str) -> None:
-            moments.append(time.perf_counter())
-            if len(moments) == 7:
-                trainer.watch.finish()
-
-        trainer.run(None, "", progress)
-        return float(np.median(np.diff(moments)))
-
-    ours = seconds_a_step()
+def training(scan: Scan) -> Iterator[Row]:
+    ours = seconds_a_step(scan, torch.device("cpu"))
     with mock.patch("danet.kernels.cpu", reference):
-        yield "Training step", "our network on the PyTorch reference", seconds_a_step(), ours, 5
+        theirs = seconds_a_step(scan, torch.device("cpu"))
+    yield "Training step", "our network on the PyTorch reference", theirs, ours, 5
 
 
 def print_rows(*groups: Iterator[Row]) -> None:

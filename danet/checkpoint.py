@@ -16,6 +16,7 @@ from danet.card import DEFAULT_CHECKPOINT, Card, Task, checkpoint_path, read_car
 from danet.classes import ClassList
 from danet.errors import CheckpointError
 from danet.nn.classifier import Classifier
+from danet.nn.layers import fold_norms
 from danet.nn.segmenter import Segmenter
 from danet.sample import INPUTS
 from danet.shapes.points import input_count
@@ -38,12 +39,11 @@ class Checkpoint:
         return Checkpoint(self.name, self.card.but(**changes), self.network)
 
     def network_on(self, device: torch.device, task: Task = "rooms") -> Network:
-        """The network, ready for `task`. A checkpoint for another is refused."""
+        """A copy of the network for inference. A checkpoint for another `task` is refused."""
         self.card.check_task(self.name, task)
-        if device.type == "cpu":
-            return self.network
         if device not in self._copies:
-            self._copies[device] = copy.deepcopy(self.network).to(device)
+            fold_norms(network := copy.deepcopy(self.network).eval())
+            self._copies[device] = network.to(device)
         return self._copies[device]
 
     def save(self, path: str | PathLike[str]) -> None:

@@ -1,5 +1,10 @@
 """Where the network runs, and in what precision."""
 
+import os
+import shutil
+from functools import cache
+from importlib.util import find_spec
+
 import torch
 
 from danet.errors import DanetError
@@ -20,6 +25,15 @@ def choose_device(name: str = "auto") -> torch.device:
     if name not in devices + first_gpu:
         raise DanetError(f"There is no device {name!r} here. Choose auto, {', '.join(devices)}.")
     return torch.device(name)
+
+
+@cache
+def runs_triton(device: torch.device) -> bool:
+    """Triton needs a GPU with bfloat16, and the system's C compiler for its own launcher."""
+    if device.type != "cuda" or torch.cuda.get_device_capability(device) < (8, 0):
+        return False
+    compilers = os.environ.get("CC", "gcc"), "clang"
+    return find_spec("triton") is not None and any(map(shutil.which, compilers))
 
 
 def product_dtype(device: torch.device) -> torch.dtype:

@@ -6,14 +6,17 @@ from os import PathLike
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from danet.card import DEFAULT_CHECKPOINT
 from danet.checkpoint import Checkpoint, load_checkpoint
 from danet.devices import choose_device, mixed_precision
 from danet.errors import DanetError, NotARoomError
+from danet.geometry.backend import geometry_on
 from danet.geometry.density import density
 from danet.geometry.orientation import Orientation, find_orientation
 from danet.geometry.tiles import Tile, cut_into_tiles
+from danet.geometry.voxels import Voxels
 from danet.io.mesh import with_surface
 from danet.nn.graph import Graph
 from danet.nn.layers import Trace
@@ -55,14 +58,13 @@ def segment(
 
     progress(0.05, "Thinning")
     surface = with_surface(scan, _MESH_SPACING / orientation.metres_per_unit)
-    settings = checkpoint.card.preprocessing
-    cloud, voxels = thin(orientation.apply(surface.positions), surface.colors, settings)
+    runner = _Runner(checkpoint, target, thorough)
+    cloud, voxels = runner.thin(orientation.apply(surface.positions), surface.colors)
     floors = orientation.floor_under(cloud.positions)
 
     most = TILE_VOXELS
     while True:
         try:
-            runner = _Runner(checkpoint, target, thorough)
             probabilities, tiles = runner.run(cloud, floors, most, part(progress, 0.15, 0.97))
             break
         except torch.OutOfMemoryError:
@@ -71,14 +73,15 @@ def segment(
 
     progress(0.97, "Labelling every point")
     of_point = voxels.of_point[: len(scan)]
+    confidence, prediction = probabilities.max(dim=0)
     return Segmentation(
         classes=checkpoint.classes,
         orientation=orientation,
         device=str(target),
-        prediction=probabilities.argmax(axis=0).astype(np.int16).take(of_point),
-        confidence=probabilities.max(axis=0).clip(max=1).take(of_point),
+        prediction=_at_points(prediction.short(), of_point),
+        confidence=_at_points(confidence.clamp(max=1), of_point),
         voxel_of_point=of_point,
-        voxel_probabilities=probabilities,
+        voxel_probabilities=_array(probabilities),
         tiles=tiles,
         seconds=time.perf_counter() - started,
     )
@@ -93,59 +96,60 @@ def warm_up() -> None:
 
 class _Runner:
     def __init__(self, checkpoint: Checkpoint, device: torch.device, thorough: bool) -> None:
-        self.card, self.network, self.device = (
-            checkpoint.card,
-            checkpoint.network_on(device),
-            device,
-        )
+        self.card, self.network = checkpoint.card, checkpoint.network_on(device)
+        self.device, self.geometry = device, geometry_on(device)
         self.views = _VIEWS if thorough else ()
+
+    def thin(self, positions: np.ndarray, colors: np.ndarray | None) -> tuple[Cloud, Voxels]:
+        try:
+            return thin(positions, colors, self.card.preprocessing, self.geometry)
+        except torch.OutOfMemoryError:
+            return thin(positions, colors, self.card.preprocessing)
 
     def run(
         self, cloud: Cloud, floors: np.ndarray, most: int, progress: Progress
-    ) -> tuple[np.ndarray, tuple[TileRecord, ...]]:
+    ) -> tuple[Tensor, tuple[TileRecord, ...]]:
         """Probabilities (classes, voxels). Each storey is tiled alone, on its own floor."""
         tiles = [
             (tile, float(floor))
             for floor in np.unique(floors)
             for tile in cut_into_tiles(cloud.positions, np.flatnonzero(floors == floor), most)
         ]
-        probabilities = np.zeros((len(self.card.classes), len(cloud)), np.float32)
+        votes = torch.zeros(len(self.card.classes), len(cloud), device=self.device)
         records = []
         for number, (tile, floor) in enumerate(tiles):
             share = part(progress, number / len(tiles), (number + 1) / len(tiles))
-            votes, record = self._run_tile(cloud.subset(tile.points), tile, floor, share)
-            for row, own in zip(probabilities, votes * tile.weights, strict=True):
-                row[tile.points] += own
-            records.append(record)
-        return probabilities, tuple(records)
+            records.append(self._run_tile(cloud.subset(tile.points), tile, floor, votes, share))
+        return votes, tuple(records)
 
     def _run_tile(
-        self, cloud: Cloud, tile: Tile, floor: float, progress: Progress
-    ) -> tuple[np.ndarray, TileRecord]:
-        passes = 1 + len(self.views)
+        self, cloud: Cloud, tile: Tile, floor: float, votes: Tensor, progress: Progress
+    ) -> TileRecord:
+        passes, settings = 1 + len(self.views), self.card.preprocessing
         cloud.positions[:, 2] -= floor
         progress(0.0, "Finding neighbours")
-        sample = prepare(cloud, self.card.preprocessing)
+        sample = prepare(cloud, settings, self.geometry)
         progress(0.3 / passes, "Running DANet")
         traces: list[Trace] = []
-        votes = self._predict(sample, traces)
+        self._vote(sample, tile, votes, traces)
         for done, view in enumerate(self.views, 1):
             progress(done / passes, f"Running DANet, pass {done + 1} of {passes}")
             turned = replace(cloud, positions=_seen_from(cloud.positions, *view))
-            votes += self._predict(prepare(turned, self.card.preprocessing), None)
+            self._vote(prepare(turned, settings, self.geometry), tile, votes, None)
         voxels, weights = tile.points[sample.order].astype(np.int32), tile.weights[sample.order]
-        stages = tuple(map(_record, traces))
-        return votes / passes, TileRecord(voxels, weights, floor, sample.pyramid, stages)
+        return TileRecord(voxels, weights, floor, sample.pyramid, tuple(map(_record, traces)))
 
-    def _predict(self, sample: Sample, traces: list[Trace] | None) -> np.ndarray:
-        """Probabilities (classes, points), in the cloud's order."""
-        inputs = torch.from_numpy(sample.inputs).to(self.device)
+    def _vote(self, sample: Sample, tile: Tile, votes: Tensor, traces: list[Trace] | None) -> None:
+        """Add one pass's share of the tile's probabilities to `votes`."""
+        shares = tile.weights[sample.order] / (1 + len(self.views))
+        inputs, voxels, weights = (
+            torch.from_numpy(array).to(self.device)
+            for array in (sample.inputs, tile.points[sample.order], shares)
+        )
         with torch.inference_mode(), mixed_precision(self.device):
             logits = self.network(inputs, Graph(sample.pyramid, self.device), traces)
-        rows = np.empty(len(sample.order), np.int32)
-        rows[sample.order] = np.arange(len(rows))
-        by_class = logits.T.contiguous().float() / self.card.temperature
-        return by_class.softmax(dim=0).cpu().numpy().take(rows, axis=1)
+        chances = (logits.T.contiguous().float() / self.card.temperature).softmax(dim=0)
+        votes.scatter_add_(1, voxels.expand_as(chances), chances * weights)
 
 
 def _seen_from(positions: np.ndarray, turns: int, mirrored: int, scale: float) -> np.ndarray:
@@ -153,11 +157,16 @@ def _seen_from(positions: np.ndarray, turns: int, mirrored: int, scale: float) -
     return np.column_stack([plan.real, -plan.imag if mirrored else plan.imag, positions[:, 2]])
 
 
-def _record(trace: Trace) -> StageRecord:
-    def array(tensor: torch.Tensor) -> np.ndarray:
-        return tensor.float().cpu().numpy()
+def _array(tensor: Tensor) -> np.ndarray:
+    return tensor.float().cpu().numpy()
 
+
+def _at_points(at_voxels: Tensor, of_point: np.ndarray) -> np.ndarray:
+    return at_voxels.cpu().index_select(0, torch.from_numpy(of_point)).numpy()
+
+
+def _record(trace: Trace) -> StageRecord:
     if trace.attention is None:
-        return StageRecord(array(trace.weight), None, None)
+        return StageRecord(_array(trace.weight), None, None)
     group, local = trace.attention
-    return StageRecord(array(trace.weight), array(group), array(local[0]))
+    return StageRecord(_array(trace.weight), _array(group), _array(local[0]))

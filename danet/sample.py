@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from danet.architecture import Preprocessing
+from danet.geometry.backend import ON_CPU, Geometry
 from danet.geometry.pyramid import Pyramid, build_pyramid
-from danet.geometry.voxels import Voxels, voxelise
+from danet.geometry.voxels import Voxels
 
 INPUTS = 6
 _MID_HEIGHT, _HEIGHT_RANGE = 1.4, (-0.5, 4.5)
@@ -36,15 +37,18 @@ class Sample:
 
 
 def thin(
-    positions: np.ndarray, colors: np.ndarray | None, settings: Preprocessing
+    positions: np.ndarray,
+    colors: np.ndarray | None,
+    settings: Preprocessing,
+    geometry: Geometry = ON_CPU,
 ) -> tuple[Cloud, Voxels]:
-    voxels = voxelise(positions, settings.spacings[0])
-    means = None if colors is None else voxels.mean(colors)
-    return Cloud(voxels.mean(positions), means, voxels.counts), voxels
+    values = [positions] if colors is None else [positions, colors]
+    voxels, means = geometry.average_voxels(settings.spacings[0], *values)
+    return Cloud(means[0], None if colors is None else means[1], voxels.counts), voxels
 
 
-def prepare(cloud: Cloud, settings: Preprocessing) -> Sample:
-    pyramid, order = build_pyramid(cloud.positions, cloud.counts, settings)
+def prepare(cloud: Cloud, settings: Preprocessing, geometry: Geometry = ON_CPU) -> Sample:
+    pyramid, order = build_pyramid(cloud.positions, cloud.counts, settings, geometry)
     inputs = np.zeros((len(cloud), INPUTS), np.float32)
     if cloud.colors is None:
         inputs[:, 3] = 1

@@ -74,14 +74,15 @@ def test_each_storey_stands_on_its_own_floor(room, checkpoint, result):
 
 
 def test_running_out_of_memory_shrinks_the_tiles(room, checkpoint, result, monkeypatch):
-    forward, most = checkpoint.network.forward, 1.5 * result.voxel_probabilities.shape[1]
+    network = checkpoint.network_on(torch.device(result.device))
+    forward, most = network.forward, 1.5 * result.voxel_probabilities.shape[1]
 
     def cramped(inputs, *rest):
         if len(inputs) > most:
             raise torch.OutOfMemoryError
         return forward(inputs, *rest)
 
-    monkeypatch.setattr(checkpoint.network, "forward", cramped)
+    monkeypatch.setattr(network, "forward", cramped)
     floor = copies(room, (0, 0, 0), (np.ptp(room.xyz[:, 0]) + 0.1, 0, 0))
     assert (danet.segment(floor, checkpoint).prediction == floor.labels).mean() > 0.85
     most = 0

@@ -6,14 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from danet.architecture import Preprocessing
-from danet.compiled import kernel, spread
-from danet.geometry.neighbours import search
+from danet.geometry.backend import ON_CPU, Geometry
 from danet.geometry.sampling import farthest_points
 from danet.geometry.tree import build_tree
-from danet.lanes import LANES, load, sqrt, store
 
 _PARENTS = 3
-OFFSET_ROWS, EDGE_ROWS = 4, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,21 +22,6 @@ class Level:
     positions: np.ndarray  # (n, 3)
     neighbours: np.ndarray  # (n, K) into this level, nearest first
     density: np.ndarray  # (n,) the logarithm of the kernel sum, near 0 on an ordinary surface
-
-    def edges(self, centres: np.ndarray | None = None) -> np.ndarray:
-        """DAConv's input L for each neighbour j of each centre i, as (EDGE_ROWS, centres × K).
-
-        The rows are p_j − p_i (three), its length, d_i and d_j − d_i. Columns are padded with
-        zeros to a multiple of LANES.
-        """
-        if centres is None:
-            centres = np.arange(len(self.positions), dtype=np.int32)
-        count = len(centres) * self.neighbours.shape[1]
-        edges = np.empty((EDGE_ROWS, count + -count % LANES), np.float32)
-        edges[:, count:] = 0
-        spread(_gather, len(centres), centres, self.positions, self.neighbours, self.density, edges)
-        spread(_scale_offsets, edges.shape[1] // LANES, 1 / self.spacing, edges, grain=4096)
-        return edges
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +40,7 @@ class Pyramid:
 
 
 def build_pyramid(
-    positions: np.ndarray, counts: np.ndarray, settings: Preprocessing
+    positions: np.ndarray, counts: np.ndarray, settings: Preprocessing, geometry: Geometry = ON_CPU
 ) -> tuple[Pyramid, np.ndarray]:
     """The pyramid over voxel centroids, and the order in which its level 0 lists them."""
     tree = build_tree(positions)
@@ -73,11 +55,11 @@ def build_pyramid(
             tree = build_tree(fine.take(centres, axis=0))
             centres = centres[tree.order]
             positions = fine.take(centres, axis=0)
-            parents, distances = search(tree, fine, _PARENTS)
+            parents, distances = geometry.search(tree, fine, _PARENTS)
             weights = 1 / (distances + (0.25 * spacing) ** 2)
             links.append(Link(centres, parents, weights / np.einsum("ij->i", weights)[:, None]))
             counts = np.bincount(parents[:, 0], counts, len(centres))
-        neighbours, distances = search(tree, positions, settings.neighbours)
+        neighbours, distances = geometry.search(tree, positions, settings.neighbours)
         kernels = np.exp(distances * np.float32(-0.5 / spacing**2))
         kernels[:, len(positions) :] = 0  # ranks that a tiny level fills with repeats
         if settings.weigh_by_count:
@@ -116,40 +98,3 @@ def stack(pyramids: Sequence[Pyramid]) -> Pyramid:
             for number, links in enumerate(zip(*(each.links for each in pyramids), strict=True))
         ),
     )
-
-
-@kernel
-def _gather(
-    start: int,
-    stop: int,
-    centres: np.ndarray,
-    positions: np.ndarray,
-    neighbours: np.ndarray,
-    density: np.ndarray,
-    edges: np.ndarray,
-) -> None:
-    count = neighbours.shape[1]
-    for row in range(start, stop):
-        i = centres[row]
-        x, y, z, own = positions[i, 0], positions[i, 1], positions[i, 2], density[i]
-        for rank in range(count):
-            j, edge = np.uint32(neighbours[i, rank]), np.uint64(row * count + rank)
-            edges[0, edge] = positions[j, 0] - x
-            edges[1, edge] = positions[j, 1] - y
-            edges[2, edge] = positions[j, 2] - z
-            edges[4, edge] = own
-            edges[5, edge] = density[j] - own
-
-
-@kernel
-def _scale_offsets(start: int, stop: int, scale: float, edges: np.ndarray) -> None:
-    """Put offsets in units of the spacing, and bound them softly so stray points do no harm."""
-    row = edges.shape[1]
-    for at in range(start * LANES, stop * LANES, LANES):
-        x, y, z = load(edges, at), load(edges, at + row), load(edges, at + 2 * row)
-        squared = x * x + y * y + z * z
-        factor = scale / sqrt(1.0 + squared * (scale * scale / 25))
-        store(edges, at, x * factor)
-        store(edges, at + row, y * factor)
-        store(edges, at + 2 * row, z * factor)
-        store(edges, at + 3 * row, sqrt(squared) * factor - 1.5)

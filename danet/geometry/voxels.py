@@ -7,7 +7,7 @@ import numpy as np
 from danet.compiled import kernel
 
 # A cell's key is a sum of large odd multiples of its indices; the key's top bits pick its slot.
-_X, _Y, _Z = 0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x165667B19E3779F9
+KEY_FACTORS = _X, _Y, _Z = 0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x165667B19E3779F9
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +28,12 @@ class Voxels:
 def voxelise(positions: np.ndarray, size: float) -> Voxels:
     """Group finite `positions` (n, 3) into cubes of side `size`."""
     return Voxels(*_assign(read_only(np.asarray(positions, np.float32)), 1 / size))
+
+
+def average_voxels(size: float, *values: np.ndarray) -> tuple[Voxels, list[np.ndarray]]:
+    """The voxels of the positions that come first in `values`, and their means of all `values`."""
+    voxels = voxelise(values[0], size)
+    return voxels, [voxels.mean(each) for each in values]
 
 
 def read_only(array: np.ndarray) -> np.ndarray:

@@ -9,18 +9,33 @@ from torch import Tensor, nn
 from danet.compiled import spread
 from danet.kernels import fused
 from danet.kernels import numba_loops as loops
-from danet.kernels.reference import SLOPE
+from danet.kernels.reference import EDGE_ROWS, REACH, SLOPE, USUAL_LENGTH
 from danet.lanes import LANES, width_of
 
 
+def edges(positions: Tensor, density: Tensor, neighbours: Tensor, spacing: float) -> Tensor:
+    count = neighbours.numel()
+    rows = np.empty((EDGE_ROWS, count + -count % LANES), np.float32)
+    rows[:, count:] = 0
+    spread(loops.gather_edges, len(neighbours), *_arrays(positions, density, neighbours), rows)
+    scaling = 1 / spacing, REACH, USUAL_LENGTH
+    spread(loops.scale_offsets, rows.shape[1] // LANES, *scaling, rows, grain=4096)
+    return torch.from_numpy(rows)
+
+
 def edge_weights(edges: Tensor, first: Tensor, second: Tensor) -> Tensor:
-    return _EdgeWeights.apply(edges, first, second)
+    return fused.EdgeWeights.apply(edges, first, second, _weigh, _weigh_backward)
 
 
 def convolve(features: Tensor, kernel: Tensor, weights: Tensor, neighbours: Tensor) -> Tensor:
     pooling = fused.Pooling(_pool, _pool_backward)
     pooled = fused.convolve(pooling, features, _padded(kernel), weights, neighbours)
     return _unpadded(pooled, kernel)
+
+
+def gather(features: Tensor, indices: Tensor) -> Tensor:
+    rows = blend(features, indices.reshape(-1, 1), torch.ones(indices.numel(), 1))
+    return rows.unflatten(0, indices.shape)
 
 
 def blend(features: Tensor, indices: Tensor, weights: Tensor) -> Tensor:
@@ -42,23 +57,16 @@ def _arrays(*tensors: Tensor) -> list[np.ndarray]:
     return [(t.view(torch.uint16) if t.dtype == torch.bfloat16 else t).numpy() for t in plain]
 
 
-class _EdgeWeights(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, edges: Tensor, first: Tensor, second: Tensor) -> Tensor:
-        context.save_for_backward(edges, first, second)
-        weights = torch.empty(len(second), edges.shape[1])
-        inputs, rows = _arrays(edges, first, second), width_of(len(edges))
-        spread(loops.weigh, edges.shape[1] // LANES, *inputs, SLOPE, weights.numpy(), rows)
-        return weights
+def _weigh(edges: Tensor, first: Tensor, second: Tensor, weights: Tensor) -> None:
+    inputs, rows = _arrays(edges, first, second), width_of(len(edges))
+    spread(loops.weigh, edges.shape[1] // LANES, *inputs, SLOPE, weights.numpy(), rows)
 
-    @staticmethod
-    def backward(context: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        edges, first, second, incoming = _arrays(*context.saved_tensors, grad)
-        arguments = edges, first, second, SLOPE, incoming, width_of(len(edges)), width_of(len(grad))
-        shares = spread(loops.weigh_backward, edges.shape[1] // LANES, *arguments)
-        return None, *(
-            torch.from_numpy(np.sum(each, axis=(0, -1))) for each in zip(*shares, strict=True)
-        )
+
+def _weigh_backward(edges: Tensor, first: Tensor, second: Tensor, grad: Tensor) -> list[Tensor]:
+    *inputs, incoming = _arrays(edges, first, second, grad)
+    arguments = *inputs, SLOPE, incoming, width_of(len(edges)), width_of(len(grad))
+    shares = spread(loops.weigh_backward, edges.shape[1] // LANES, *arguments)
+    return [torch.from_numpy(np.sum(each, axis=(0, -1))) for each in zip(*shares, strict=True)]
 
 
 def _pool(projected: Tensor, weights: Tensor, neighbours: Tensor, *results: Tensor) -> None:

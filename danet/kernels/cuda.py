@@ -6,8 +6,10 @@ import triton.language as tl
 from torch import Tensor
 
 from danet.kernels import fused
+from danet.kernels.cuda_weights import edge_weights as edge_weights
 from danet.kernels.reference import blend as blend
-from danet.kernels.reference import edge_weights as edge_weights
+from danet.kernels.reference import edges as edges
+from danet.kernels.reference import gather as gather
 
 _TILE = {"ROWS": 32, "COLUMNS": 32}  # centres and channels of one program
 

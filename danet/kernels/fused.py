@@ -52,3 +52,26 @@ class _Convolve(torch.autograd.Function):
             grad_features = grad_projected @ by_channel.flatten(1).T
         grad_kernel = (features.T @ grad_projected).view(by_channel.shape).transpose(1, 2)
         return grad_features, grad_kernel, grad_weights, None, None
+
+
+class EdgeWeights(torch.autograd.Function):
+    """The MLP that gives w. Its hidden layer is never stored: the backward pass makes it anew."""
+
+    @staticmethod
+    def forward(
+        context: Any,
+        edges: Tensor,
+        first: Tensor,
+        second: Tensor,
+        weigh: Callable[[Tensor, Tensor, Tensor, Tensor], None],
+        weigh_backward: Callable[[Tensor, Tensor, Tensor, Tensor], list[Tensor]],
+    ) -> Tensor:
+        context.save_for_backward(edges, first, second)
+        context.weigh_backward = weigh_backward
+        weights = edges.new_empty(len(second), edges.shape[1])
+        weigh(edges, first, second, weights)
+        return weights
+
+    @staticmethod
+    def backward(context: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        return None, *context.weigh_backward(*context.saved_tensors, grad.contiguous()), None, None

@@ -6,10 +6,42 @@
 import numpy as np
 
 from danet.compiled import kernel
-from danet.lanes import LANES, load, load_every, splat, store, where
+from danet.lanes import LANES, load, load_every, splat, sqrt, store, where
 
 Array = np.ndarray
 Width = tuple[int, ...]
+
+
+@kernel
+def gather_edges(
+    start: int, stop: int, positions: Array, density: Array, neighbours: Array, edges: Array
+) -> None:
+    count = neighbours.shape[1]
+    for row in range(start, stop):
+        i = neighbours[row, 0]
+        x, y, z, own = positions[i, 0], positions[i, 1], positions[i, 2], density[i]
+        for rank in range(count):
+            j, edge = np.uint32(neighbours[row, rank]), np.uint64(row * count + rank)
+            edges[0, edge] = positions[j, 0] - x
+            edges[1, edge] = positions[j, 1] - y
+            edges[2, edge] = positions[j, 2] - z
+            edges[4, edge] = own
+            edges[5, edge] = density[j] - own
+
+
+@kernel
+def scale_offsets(
+    start: int, stop: int, scale: float, reach: float, usual_length: float, edges: Array
+) -> None:
+    row = edges.shape[1]
+    for at in range(start * LANES, stop * LANES, LANES):
+        x, y, z = load(edges, at), load(edges, at + row), load(edges, at + 2 * row)
+        squared = x * x + y * y + z * z
+        factor = scale / sqrt(1.0 + squared * (scale * scale / (reach * reach)))
+        store(edges, at, x * factor)
+        store(edges, at + row, y * factor)
+        store(edges, at + 2 * row, z * factor)
+        store(edges, at + 3 * row, sqrt(squared) * factor - usual_length)
 
 
 @kernel

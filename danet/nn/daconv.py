@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from danet.geometry.pyramid import EDGE_ROWS, OFFSET_ROWS
 from danet.kernels import backend
+from danet.kernels.reference import EDGE_ROWS, OFFSET_ROWS
 
 _HIDDEN = 16
 
@@ -31,4 +31,7 @@ class DAConv(nn.Module):
         return backend(edges).edge_weights(edges[: self.rows], self.weigh_first, self.weigh_second)
 
     def forward(self, features: Tensor, neighbours: Tensor, edges: Tensor) -> Tensor:
-        return backend(features).convolve(features, self.kernel, self.weights(edges), neighbours)
+        return self.convolve(features, neighbours, self.weights(edges))
+
+    def convolve(self, features: Tensor, neighbours: Tensor, weights: Tensor) -> Tensor:
+        return backend(features).convolve(features, self.kernel, weights, neighbours)

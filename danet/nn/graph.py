@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from danet.geometry.pyramid import Pyramid
+from danet.kernels import backend
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,7 +15,7 @@ class Groups:
     """N centres with K neighbours each."""
 
     neighbours: Tensor  # (N, K) rows of the features
-    edges: Tensor  # see Level.edges
+    edges: Tensor  # see kernels.reference.edges
     sizes: tuple[int, ...]  # centres in each sample
 
 
@@ -33,13 +34,16 @@ class Graph:
         def moved(*arrays: np.ndarray) -> list[Tensor]:
             return [torch.from_numpy(array).to(device) for array in arrays]
 
-        self.levels = []
-        for level in pyramid.levels:
-            neighbours, edges = moved(level.neighbours, level.edges())
-            self.levels.append(Groups(neighbours, edges, level.sizes))
-        self.steps = []
-        for link, fine, coarse in zip(pyramid.links, pyramid.levels, self.levels[1:], strict=False):
-            grouped = fine.neighbours.take(link.centres, axis=0)
-            neighbours, edges = moved(grouped, fine.edges(link.centres))
-            groups = Groups(neighbours, edges, coarse.sizes)
-            self.steps.append(Step(groups, *moved(link.centres, link.parents, link.weights)))
+        self.levels: list[Groups] = []
+        self.steps: list[Step] = []
+        for number, level in enumerate(pyramid.levels):
+            neighbours, *points = moved(level.neighbours, level.positions, level.density)
+            edges = backend(neighbours).edges
+            own = edges(*points, neighbours, level.spacing)
+            self.levels.append(Groups(neighbours, own, level.sizes))
+            if number < len(pyramid.links):
+                link, sizes = pyramid.links[number], pyramid.levels[number + 1].sizes
+                centres, parents, weights = moved(link.centres, link.parents, link.weights)
+                grouped = neighbours.index_select(0, centres)
+                groups = Groups(grouped, edges(*points, grouped, level.spacing), sizes)
+                self.steps.append(Step(groups, centres, parents, weights))

@@ -38,8 +38,9 @@ class IAM(nn.Module):
 
     def forward(self, grouped: Tensor, sizes: tuple[int, ...]) -> tuple[Tensor, Attention]:
         samples = grouped.split(list(sizes))
-        by_rank = torch.stack([sample.mean(dim=0) for sample in samples])
-        group = self.group(self.shared(grouped.mean(dim=1)))
+        # On the CPU, `mean` would first copy bfloat16 to float32.
+        by_rank = torch.stack([sample.sum(dim=0) / len(sample) for sample in samples])
+        group = self.group(self.shared(grouped.sum(dim=1) / grouped.shape[1]))
         local = self.local(self.shared(by_rank))
         gated = [
             torch.addcmul(

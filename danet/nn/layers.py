@@ -21,6 +21,13 @@ def linear(inputs: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs))
 
 
+def fold_norms(network: nn.Module) -> None:
+    """For inference: have each `linear` of a network do its work in one matrix product."""
+    for module in list(network.modules()):
+        if isinstance(module, nn.Sequential) and isinstance(module[-1], nn.BatchNorm1d):
+            module[0] = nn.utils.fuse_linear_bn_eval(module[0], module.pop(1))  # type: ignore[arg-type]
+
+
 class Residual(nn.Module):
     """x + MLP(DAConv(x)), among a level's own points."""
 
@@ -69,17 +76,17 @@ class Encoder(nn.Module):
         self, features: Tensor, step: Step, level: Groups, traces: list[Trace] | None
     ) -> Tensor:
         narrow, neighbours, attention = self.narrow(features), step.groups.neighbours, None
+        gather, weights = backend(features).gather, self.pool.weights(step.groups.edges)
         if self.iam is not None:
-            grouped = _rows(narrow, neighbours.flatten()).unflatten(0, neighbours.shape)
-            grouped, attention = self.iam(grouped, step.groups.sizes)
+            grouped, attention = self.iam(gather(narrow, neighbours), step.groups.sizes)
             narrow = grouped.flatten(0, 1)
             every_edge = torch.arange(len(narrow), dtype=neighbours.dtype, device=narrow.device)
             neighbours = every_edge.view_as(neighbours)
-        pooled = activate(self.norm(self.pool(narrow, neighbours, step.groups.edges)))
+        pooled = activate(self.norm(self.pool.convolve(narrow, neighbours, weights)))
         if traces is not None:
-            weights = self.pool.weights(step.groups.edges)[:, : neighbours.numel()]
-            traces.append(Trace(attention, weights.square().sum(0).sqrt().view_as(neighbours)))
-        features = self.widen(torch.cat([pooled, _rows(features, step.centres)], dim=1))
+            lengths = weights[:, : neighbours.numel()].square().sum(0).sqrt()
+            traces.append(Trace(attention, lengths.view_as(neighbours)))
+        features = self.widen(torch.cat([pooled, gather(features, step.centres)], dim=1))
         for block in self.blocks:
             features = block(features, level)
         return features
@@ -103,9 +110,3 @@ class Decoder(nn.Module):
         return activate(
             features + self.norm(self.convolve(features, level.neighbours, level.edges))
         )
-
-
-def _rows(features: Tensor, indices: Tensor) -> Tensor:
-    """`features[indices]`, with a backward pass that is quick on the CPU."""
-    ones = torch.ones(len(indices), 1, device=features.device)
-    return backend(features).blend(features, indices.unsqueeze(1), ones)

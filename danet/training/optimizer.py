@@ -1,5 +1,7 @@
 """Muon for the weight matrices and AdamW for the rest: it learns more a step than AdamW alone."""
 
+from collections import defaultdict
+
 import torch
 from torch import Tensor, nn
 
@@ -31,22 +33,42 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
-            for matrix in group["params"]:
+            matrices, rate, momentum = group["params"], group["lr"], group["momentum"]
+            for matrix in matrices:
                 if not self.state[matrix]:
                     self.state[matrix]["mean"] = torch.zeros_like(matrix)
-                mean = self.state[matrix]["mean"].lerp_(matrix.grad, 1 - group["momentum"])
-                update = _orthogonalised(matrix.grad.lerp(mean, group["momentum"]).flatten(1))
-                matrix.mul_(1 - group["lr"] * group["weight_decay"])
-                size = 0.2 * max(update.shape) ** 0.5
-                matrix.add_(update.reshape_as(matrix), alpha=-group["lr"] * size)
+            grads, means = [m.grad for m in matrices], [self.state[m]["mean"] for m in matrices]
+            torch._foreach_lerp_(means, grads, 1 - momentum)
+            torch._foreach_mul_(matrices, 1 - rate * group["weight_decay"])
+            updates = torch._foreach_lerp(grads, means, momentum)
+            alike = defaultdict(list)
+            for matrix, update in zip(map(_wide, matrices), map(_wide, updates), strict=True):
+                alike[_padded_shape(matrix)].append((matrix, update))
+            for shape, pairs in alike.items():
+                stack = matrices[0].new_zeros(len(pairs), *shape)
+                for place, (_, update) in enumerate(pairs):
+                    stack[place, : len(update), : update.shape[1]] = update
+                for (matrix, _), update in zip(pairs, _orthogonalised(stack), strict=True):
+                    rows, columns = matrix.shape
+                    matrix.add_(update[:rows, :columns], alpha=-rate * 0.2 * columns**0.5)
 
 
-def _orthogonalised(matrix: Tensor) -> Tensor:
-    """Newton–Schulz iterations that bring every singular value near 1."""
-    if len(matrix) > matrix.shape[1]:
-        return _orthogonalised(matrix.T).T
-    x = (matrix / (matrix.norm() + 1e-12)).to(product_dtype(matrix.device))
+def _wide(tensor: Tensor) -> Tensor:
+    """A view as a matrix that has no more rows than columns."""
+    matrix = tensor.flatten(1)
+    return matrix.T if len(matrix) > matrix.shape[1] else matrix
+
+
+def _padded_shape(matrix: Tensor) -> tuple[int, int]:
+    """Zeros change no result, and a GPU does one large product sooner than many small ones."""
+    rows, columns = matrix.shape
+    return (rows, columns) if matrix.is_cpu else (rows + -rows % 256, columns + -columns % 1024)
+
+
+def _orthogonalised(stack: Tensor) -> Tensor:
+    """Newton–Schulz iterations that bring every singular value of each matrix near 1."""
+    x = (stack / (stack.norm(dim=(1, 2), keepdim=True) + 1e-12)).to(product_dtype(stack.device))
     for _ in range(5):
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+        gram = x @ x.mT
+        x = x.baddbmm(gram.baddbmm(gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
     return x

@@ -21,18 +21,6 @@ def test_links_join_each_level_to_the_next(points):
         np.testing.assert_allclose(link.weights.sum(axis=1), 1, atol=1e-5)
 
 
-def test_edges_hold_offset_length_and_both_densities(points):
-    level = build_pyramid(points, np.ones(len(points)), Preprocessing(neighbours=5))[0].levels[0]
-    edges = level.edges(np.int32([7, 3]))
-    assert edges.shape == (6, 16)
-    i, j = 3, level.neighbours[3, 4]
-    offset = (level.positions[j] - level.positions[i]) / level.spacing
-    offset /= np.sqrt(1 + offset @ offset / 25)
-    own, other = level.density[[i, j]]
-    expected = [*offset, np.linalg.norm(offset) - 1.5, own, other - own]
-    np.testing.assert_allclose(edges[:, 9], expected, atol=1e-5)
-
-
 @pytest.mark.parametrize("weigh_by_count", [False, True])
 def test_counts_raise_the_density_only_when_asked_and_only_relatively(points, weigh_by_count):
     settings = Preprocessing(weigh_by_count=weigh_by_count)

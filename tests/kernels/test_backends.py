@@ -5,13 +5,16 @@ from danet.kernels import cpu, reference
 
 
 @pytest.fixture(params=["numba", "triton"])
-def convolve(request):
-    """A fused form that takes and gives CPU tensors. With no GPU, Triton's interpreter runs it."""
+def fused(request):
+    """A fused backend's functions by name, taking and giving CPU tensors.
+
+    With no GPU, Triton's interpreter runs them.
+    """
     if request.param == "numba":
-        return cpu.convolve
+        return lambda name: getattr(cpu, name)
     cuda = pytest.importorskip("danet.kernels.cuda")
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    return lambda *tensors: cuda.convolve(*(tensor.to(device) for tensor in tensors)).cpu()
+    return lambda name: lambda *tensors: getattr(cuda, name)(*(t.to(device) for t in tensors)).cpu()
 
 
 def run(step, tensors, *constants):
@@ -36,10 +39,11 @@ def convolution(centres, count, inputs, basis, outputs):
 @pytest.mark.parametrize(
     "sizes", [(600, 16, 32, 4, 64), (33, 30, 7, 8, 21), (1, 1, 1, 4, 1), (50, 5, 6, 3, 48)]
 )
-def test_convolve_equals_the_reference_in_values_and_gradients(convolve, sizes):
+def test_convolve_equals_the_reference_in_values_and_gradients(fused, sizes):
     tensors, neighbours = convolution(*sizes)
     expected = run(reference.convolve, tensors, neighbours)
-    torch.testing.assert_close(run(convolve, tensors, neighbours), expected, rtol=1e-4, atol=1e-3)
+    ours = run(fused("convolve"), tensors, neighbours)
+    torch.testing.assert_close(ours, expected, rtol=1e-4, atol=1e-3)
 
 
 def test_convolve_in_bfloat16_stays_close():
@@ -53,12 +57,12 @@ def test_convolve_in_bfloat16_stays_close():
 
 
 @pytest.mark.parametrize(("rows", "basis", "count"), [(6, 4, 16_000), (4, 8, 16)])
-def test_edge_weights_equal_the_reference_in_values_and_gradients(rows, basis, count):
+def test_edge_weights_equal_the_reference_in_values_and_gradients(fused, rows, basis, count):
     torch.manual_seed(0)
     edges, matrices = torch.randn(rows, count), [torch.randn(16, rows + 1), torch.randn(basis, 17)]
     ours, theirs = (
-        run(lambda *both, backend=backend: backend.edge_weights(edges, *both), matrices)
-        for backend in (cpu, reference)
+        run(lambda *both, weigh=weigh: weigh(edges, *both), matrices)
+        for weigh in (fused("edge_weights"), reference.edge_weights)
     )
     torch.testing.assert_close(ours, theirs, rtol=1e-3, atol=1e-2)
 
@@ -70,3 +74,17 @@ def test_blend_equals_the_reference_in_values_and_gradients(channels):
     constants = torch.randint(40, (9000, 3), dtype=torch.int32), torch.rand(9000, 3)
     expected = run(reference.blend, features, *constants)
     torch.testing.assert_close(run(cpu.blend, features, *constants), expected, rtol=1e-4, atol=1e-3)
+
+
+@pytest.mark.parametrize("backend", [cpu, reference])
+def test_edges_hold_offset_length_and_both_densities(backend):
+    torch.manual_seed(0)
+    positions, density = torch.randn(40, 3), torch.randn(40)
+    neighbours = torch.randint(40, (7, 5), dtype=torch.int32)
+    edges = backend.edges(positions, density, neighbours, 0.3)[:, :35].view(6, 7, 5)
+    for row, (i, *others) in enumerate(neighbours.tolist()):
+        for rank, j in enumerate([i, *others]):
+            offset = (positions[j] - positions[i]) / 0.3
+            offset /= (1 + offset @ offset / 25).sqrt()
+            expected = [*offset, offset.norm() - 1.5, density[i], density[j] - density[i]]
+            torch.testing.assert_close(edges[:, row, rank], torch.stack(expected))

@@ -4,6 +4,7 @@ import torch
 import danet
 from danet.devices import available_devices
 from danet.resources import SAMPLE_ROOM
+from danet.training.recipe import read_recipe
 
 GPUS = [device for device in available_devices() if device != "cpu"]
 pytestmark = pytest.mark.skipif(not GPUS, reason="there is no GPU")
@@ -18,5 +19,6 @@ def test_labels_equal_the_cpus():
 
 
 def test_training_lowers_the_loss(tmp_path):
-    curve = danet.train([SAMPLE_ROOM], tmp_path / "trained", minutes=0.5).card.curve
+    recipe = read_recipe("default").with_schedule(steps=150)
+    curve = danet.train([SAMPLE_ROOM], tmp_path / "trained", recipe=recipe).card.curve
     assert curve[-1].loss < curve[0].loss * 0.7
