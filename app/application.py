@@ -1,12 +1,9 @@
 """The process around the window."""
 
-import ctypes
 import os
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 
 from PySide6.QtGui import QSurfaceFormat
@@ -15,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 from danet.memory import keep_freed_memory
 
 from .collector import Collector
+from .preload import link
 from .state.snapshot import shipped
 from .state.studio import Studio
 from .window import TITLE, MainWindow
@@ -24,7 +22,9 @@ _PATIENCE = 2.0  # seconds for a cancelled job to notice
 
 def prepare_gl() -> None:
     """The context that VTK needs must be the default before the first window exists."""
-    _link_triton()
+    # Linked after Mesa, Triton takes Mesa's LLVM for its own and crashes the program. torch's
+    # optimisers import it wherever it is installed, and so does our CUDA kernel.
+    link("triton", "_C/libtriton.so")
     surface = QSurfaceFormat()
     surface.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)
     surface.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
@@ -32,16 +32,6 @@ def prepare_gl() -> None:
     surface.setDepthBufferSize(8)
     surface.setAlphaBufferSize(8)
     QSurfaceFormat.setDefaultFormat(surface)
-
-
-def _link_triton() -> None:
-    """Linked after Mesa, Triton takes Mesa's LLVM for its own and crashes the program.
-
-    torch's optimisers import it wherever it is installed, and so does our CUDA kernel.
-    """
-    if sys.platform == "linux" and (spec := find_spec("triton")) and spec.origin:
-        with suppress(OSError):
-            ctypes.CDLL(str(Path(spec.origin).parent / "_C" / "libtriton.so"))
 
 
 def open_window(paths: Sequence[Path] = ()) -> MainWindow:
@@ -56,7 +46,7 @@ def open_window(paths: Sequence[Path] = ()) -> MainWindow:
     window.show()
     QApplication.processEvents()
     window.load_libraries()
-    Collector(window, lambda: window.loading)
+    Collector(window)
     window.files.open(*paths)
     return window
 

@@ -142,17 +142,18 @@ class Figure:
             return
         import pyvista
 
-        from .views.picture import draw_picture, save_picture
+        from .views.picture import draw_picture, looks_to_print, save_picture
+        from .views.tiles import Tiler
 
-        def plotter(size: tuple[int, int]) -> pyvista.Plotter:
+        def plotter(side: int) -> pyvista.Plotter:
             pyvista.vtk_verbosity("error")  # It warns that there is no display, then does without.
-            made = pyvista.Plotter(off_screen=True, window_size=list(size), lighting="none")
+            made = pyvista.Plotter(off_screen=True, window_size=[side, side], lighting="none")
             made.disable_anti_aliasing()
             made.show(auto_close=False)
             return made
 
-        size = _PANE_SIZES[len(state.panes)]
-        save_picture(draw_picture(self.studio, size, width, state.theme, plotter), self._output)
+        looks, size = looks_to_print(self.studio, state.theme), _PANE_SIZES[len(state.panes)]
+        save_picture(draw_picture(state, looks, size, width, Tiler(plotter)), self._output)
 
 
 def _needs_network(key: str) -> bool:

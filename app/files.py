@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from danet.card import SUFFIX as CHECKPOINT_SUFFIX
@@ -104,17 +103,13 @@ class Files(QObject):
         """In the colours for paper, like the charts."""
         from .views.picture import save_picture
 
-        if not (path := self._ask("Export View", "view", {"PNG": ".png", "JPEG": ".jpg"})):
-            return
-        QGuiApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
         try:
-            picture = self._window.grid.picture()  # GL works on the main thread only
+            draw = self._window.grid.picture()
         except DanetError as error:
             self._studio.failed.emit(str(error))
             return
-        finally:
-            QGuiApplication.restoreOverrideCursor()
-        self._save(path, lambda progress: save_picture(picture, path))
+        if path := self._ask("Export View", "view", {"PNG": ".png", "JPEG": ".jpg"}):
+            self._save(path, lambda progress: save_picture(draw(progress), path))
 
     def _export_points(
         self, part: str, chosen: np.ndarray | None, truth: Field | None = None

@@ -1,23 +1,47 @@
 """The slow imports, as jobs to run behind the open window."""
 
+import ctypes
+import os
+import sys
 from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 
 from danet.progress import Progress
 
 VIEWS, NETWORK = "load views", "load network"  # the jobs' keys
+_FOR_VIEWS = (
+    ".views.grid",
+    "vtkmodules.vtkViewsContext2D",  # which pyvista would import for the first pane
+    ".charts.canvas",
+    ".charts.bars",
+    ".charts.histogram",
+)
 
 
 def views(progress: Progress) -> None:
-    for module in (".views.grid", ".charts.canvas", ".charts.bars", ".charts.histogram"):
+    for module in _FOR_VIEWS:
         progress(0, module)
         import_module(module, __package__)
 
 
 def network(progress: Progress) -> list[str]:
     """Returns the devices that it can run on."""
+    # In torch's own order and modes. Python's import would hold the interpreter's lock meanwhile.
+    if link("torch", "lib/libtorch_global_deps.so", ctypes.RTLD_GLOBAL):
+        link("torch", "lib/libtorch.so")
     from danet.devices import available_devices
     from danet.inference import warm_up
 
     progress(0, "Compiling")
     warm_up()
     return available_devices()
+
+
+def link(package: str, library: str, mode: int = ctypes.RTLD_LOCAL) -> bool:
+    """On Linux, load a package's shared library while other threads run. False if it is not."""
+    if sys.platform != "linux" or not (spec := find_spec(package)) or not spec.origin:
+        return False
+    dlopen = ctypes.CDLL(None).dlopen
+    dlopen.restype = ctypes.c_void_p
+    return bool(dlopen(bytes(Path(spec.origin).parent / library), mode | os.RTLD_NOW))

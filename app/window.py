@@ -114,10 +114,6 @@ class MainWindow(QMainWindow):
             self._workbench.setSizes([_SIDEBAR_WIDTH, middle, _TABS_WIDTH])
         return self._grid
 
-    @property
-    def loading(self) -> bool:
-        return any(map(self.studio.jobs.running, (preload.VIEWS, preload.NETWORK)))
-
     def load_libraries(self) -> None:
         """Fetch VTK, matplotlib and torch in the background, so that none is waited for later."""
 

@@ -14,6 +14,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import median
+from unittest.mock import patch
 
 import numpy as np
 from PySide6.QtCore import QEventLoop, QPoint, QSettings, Qt, QTimer
@@ -25,6 +26,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from app.application import open_window
 from app.state.room import Room
 from app.window import MainWindow
+from benchmarks.timing import run_process
 from danet.resources import SAMPLE_ROOM
 
 Figures = dict[str, float]
@@ -37,6 +39,11 @@ from app.application import open_window
 window = open_window()
 QTimer.singleShot(0, lambda: (print(time.time(), flush=True), os._exit(0)))
 QApplication.exec()
+"""
+_FIRST_USE = """
+import json, pathlib, sys
+from benchmarks import window
+print(json.dumps(window._first_use(pathlib.Path(sys.argv[1]))))
 """
 
 
@@ -51,42 +58,78 @@ def start_up(repeats: int = 3) -> Figures:
 
 
 def stalls(window: MainWindow, scan: Path) -> Figures:
-    """The event loop's longest pause while each job runs. Call it on a new window."""
-    jobs = window.studio.jobs
-    figures = {"stall_loading_libraries_ms": _longest_pause(lambda: jobs.idle)}
+    """On a new window: the event loop's longest pause from a click to the finished picture."""
+    figures = {"stall_loading_libraries_ms": _longest_pause(window, lambda: None)}
     began = time.perf_counter()
-    window.files.open(scan)
-    figures["stall_opening_ms"] = _longest_pause(lambda: not jobs.running("open"))
-    _settle(window)
+    figures["stall_opening_ms"] = _longest_pause(window, lambda: window.files.open(scan))
     figures["open_to_full_picture_s"] = time.perf_counter() - began
     began = time.perf_counter()
-    QTest.mouseClick(window.segment_panel.button, _LEFT)
-    figures["stall_segmenting_ms"] = _longest_pause(lambda: not jobs.running("segment"))
-    QApplication.processEvents()
-    figures["segment_to_picture_s"] = time.perf_counter() - began
-    _settle(window)
+    figures["stall_segmenting_ms"] = _longest_pause(window, window.segment_panel.button.click)
+    return figures | {"segment_to_picture_s": time.perf_counter() - began}
+
+
+def further_stalls(window: MainWindow) -> Figures:
+    """The same for the other jobs, on a segmented room."""
+    studio, tabs = window.studio, window.tabs
+
+    def compare() -> None:
+        window.show_tab(tabs.comparison)
+        studio.compare(["s3dis", "simulated"])
+
+    def test_density() -> None:
+        window.show_tab(tabs.density_test)
+        tabs.density_test.run_button.click()
+
+    clicks = {
+        "density": lambda: studio.set_pane(field="density"),
+        "comparing": compare,
+        "density_test": test_density,
+        "export_scan": window.files.export_scan,
+        "export_view": window.files.export_view,
+    }
+    figures = {f"stall_{job}_ms": _longest_pause(window, click) for job, click in clicks.items()}
+    studio.set_pane_count(1)
+    window.show_tab(tabs.charts)
     return figures
 
 
+def first_use(scan: Path) -> Figures:
+    """With no kernel compiled yet: Segment as soon as the scan shows, then fine-tune a little."""
+    with tempfile.TemporaryDirectory() as empty:
+        command = sys.executable, "-c", _FIRST_USE, scan.resolve()
+        return json.loads(run_process(*command, NUMBA_CACHE_DIR=empty)[2])
+
+
+def _first_use(scan: Path) -> Figures:
+    with _window() as window:
+        began, studio, panel = time.perf_counter(), window.studio, window.tabs.teach.fine_tuning
+        window.files.open(scan)
+        _wait_until(lambda: window.sidebar.isVisible() and window.grid.settled)
+        figures = {
+            "stall_first_segment_ms": _longest_pause(window, window.segment_panel.button.click),
+            "first_window_to_classes_s": time.perf_counter() - began,
+        }
+        studio.select(studio.state.result.confidence > 0.9)
+        studio.editor.confirm_selection()
+        window.menus.actions["Fine-tune…"].trigger()
+        _settle(window)
+        stop = QTimer(interval=100)
+        stop.timeout.connect(lambda: len(panel.watch.history) > 4 and panel.stop_button.click())
+        stop.start()
+        return figures | {"stall_first_fine_tuning_ms": _longest_pause(window, panel.start)}
+
+
 def updates(window: MainWindow) -> Figures:
-    """On a segmented room, the slowest of each kind of update, without the GL frame."""
-    studio, viewports = window.studio, [pane.viewport for pane in window.grid.panes]
+    """On a segmented room, the slowest of each kind of update, until every pane shows it."""
+    studio = window.studio
 
     def timed(change: Callable[[], object]) -> float:
-        """The change itself, Qt's repainting, and handing VTK the points in full detail."""
         _settle(window)
-        window.grid.setUpdatesEnabled(False)
         began = time.perf_counter()
         change()
-        QApplication.processEvents()
-        _finish_jobs(window)
-        for viewport in viewports:
-            if not viewport.settled:
-                viewport.refine()
-        _finish_jobs(window)
-        spent = time.perf_counter() - began
-        window.grid.setUpdatesEnabled(True)
-        return 1000 * spent
+        _wait_until(studio.field)
+        _draw(window)
+        return 1000 * (time.perf_counter() - began)
 
     fields = ("rgb", "height", "confidence", "attention", "network_density", "prediction")
     figures = {"field_ms": max(timed(partial(studio.set_pane, field=key)) for key in fields)}
@@ -97,7 +140,9 @@ def updates(window: MainWindow) -> Figures:
     )
     studio.set_pane(field="density")
     studio.update(chart="histogram")
-    widths = [width * (1 + len(viewports) / 100) for width in (0.02, 0.05, 0.15, 0.3)]  # uncached
+    widths = [
+        width * (1 + len(window.grid.panes) / 100) for width in (0.02, 0.05, 0.15, 0.3)
+    ]  # uncached
     figures["bandwidth_ms"] = max(timed(partial(studio.update, bandwidth=to)) for to in widths)
     canvas = window.tabs.charts.view.canvas
     assert canvas
@@ -174,7 +219,7 @@ def correcting(window: MainWindow) -> Figures:
         while studio.state.corrections is before:
             assert not studio.jobs.idle, "nothing was labelled"
             _wait(1)
-        window.grid.panes[0].viewport.repaint()
+        _draw(window)
         return 1000 * (time.perf_counter() - began)
 
     names = ("chair", "table", "door", "sofa", "board")
@@ -198,9 +243,9 @@ def correcting(window: MainWindow) -> Figures:
 
 def measure(scan: Path = SAMPLE_ROOM) -> Figures:
     """Every figure, in a window of 1280 x 720."""
-    figures = start_up()
+    figures = start_up() | first_use(scan)
     with _window() as window:
-        figures |= stalls(window, scan) | updates(window)
+        figures |= stalls(window, scan) | further_stalls(window) | updates(window)
         window.studio.set_pane_count(4)
         figures |= {f"four_panes_{name}": value for name, value in updates(window).items()}
         window.studio.set_pane_count(1)
@@ -209,10 +254,18 @@ def measure(scan: Path = SAMPLE_ROOM) -> Figures:
 
 @contextmanager
 def _window() -> Iterator[MainWindow]:
-    with tempfile.TemporaryDirectory() as folder:
+    def choose(parent: object, title: str, name: str, kinds: dict[str, str]) -> Path:
+        return Path(folder, name + next(iter(kinds.values())))
+
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        patch("app.files.ask_where_to_save", choose),
+        patch("app.panels.fine_tuning.ask_where_to_save", choose),
+    ):
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         window = open_window()
         window.resize(1280, 720)
+        window.studio.failed.connect(sys.exit)
         try:
             yield window
         finally:
@@ -227,26 +280,41 @@ def _wait(milliseconds: int) -> None:
     loop.exec()
 
 
-def _finish_jobs(window: MainWindow) -> None:
-    while not window.studio.jobs.idle:
+def _wait_until(done: Callable[[], object]) -> None:
+    while not done():
         _wait(1)
 
 
-def _settle(window: MainWindow) -> None:
-    while not (window.studio.jobs.idle and window.grid.settled):
-        _wait(5)
+def _draw(window: MainWindow) -> None:
+    """Until the first picture of a change is on screen."""
+    _wait_until(lambda: not any(pane.viewport.steps for pane in window.grid.panes))
     QApplication.processEvents()
 
 
-def _longest_pause(ended: Callable[[], bool]) -> float:
-    """The turn of the loop that delivers the result is drawing, not the job, and is left out."""
-    longest = 0.0
-    while True:
-        began = time.perf_counter()
-        _wait(2)
-        if ended():
-            return 1000 * longest
-        longest = max(longest, time.perf_counter() - began)
+def _is_calm(window: MainWindow) -> bool:
+    return window.studio.jobs.idle and (not window.studio.state.room or window.grid.settled)
+
+
+def _settle(window: MainWindow) -> None:
+    _wait_until(partial(_is_calm, window))
+    QApplication.processEvents()
+
+
+def _longest_pause(window: MainWindow, click: Callable[[], object]) -> float:
+    """The longest gap between the beats of a fast timer, from `click` until all is drawn."""
+    loop, heart, beats = QEventLoop(), QTimer(interval=2), [time.perf_counter()]
+
+    def beat() -> None:
+        beats.append(time.perf_counter())
+        if _is_calm(window):
+            QTimer.singleShot(2, loop.quit)
+
+    heart.timeout.connect(beat)
+    heart.start()
+    click()
+    loop.exec()
+    heart.stop()
+    return 1000 * np.diff([*beats, time.perf_counter()]).max()
 
 
 if __name__ == "__main__":

@@ -1,11 +1,14 @@
 """The one way to work off the main thread: with progress, Cancel, and errors that are shown."""
 
 import logging
+import os
+import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from functools import partial
-from threading import Thread
+from threading import Thread, current_thread
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -15,6 +18,7 @@ from danet.progress import Cancelled, Progress
 
 T = TypeVar("T")
 _REPORT_EVERY = 0.03  # seconds
+_NICENESS = 5  # drawing goes first while a job keeps every core busy
 
 
 @dataclass(eq=False)
@@ -32,11 +36,13 @@ class Jobs(QObject):
     failed = Signal(str)  # a complete message for the user
     _ended = Signal(object, object)
     _advanced = Signal()
+    _asked = Signal(object, object)
 
     def __init__(self) -> None:
         super().__init__()
         self._jobs: list[Job] = []
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._asked.connect(self._answer, Qt.ConnectionType.QueuedConnection)
         self._advanced.connect(self.changed, Qt.ConnectionType.QueuedConnection)
 
     def start(
@@ -65,6 +71,19 @@ class Jobs(QObject):
         self._jobs.append(job)
         job.thread.start()
         self.changed.emit()
+
+    def on_main(self, call: Callable[[], T]) -> T:
+        """From a job: have the main thread do a short step that only it may, such as drawing.
+
+        The step is done even if the job is cancelled meanwhile.
+        """
+        job = next(job for job in self._jobs[:] if job.thread is current_thread())
+        answer: Future[T] = Future()
+        self._asked.emit(call, answer)
+        while not wait([answer], _REPORT_EVERY).done:
+            if job.cancelled:  # the main thread may be waiting for this one
+                raise Cancelled
+        return answer.result()
 
     def cancel(self, *keys: str) -> None:
         for job in self._jobs:
@@ -110,6 +129,8 @@ class Jobs(QObject):
         failed: Callable[[str], object],
     ) -> None:
         reported = 0.0
+        if sys.platform == "linux":  # where this holds for one thread, and those that it starts
+            os.nice(_NICENESS)
 
         def progress(share: float, step: str) -> None:
             nonlocal reported
@@ -137,6 +158,12 @@ class Jobs(QObject):
             outcome = partial(failed, f"{job.title or 'A background task'} failed: {cause}")
         finally:
             self._ended.emit(job, outcome)
+
+    def _answer(self, call: Callable[[], object], answer: Future[object]) -> None:
+        try:
+            answer.set_result(call())
+        except Exception as error:
+            answer.set_exception(error)
 
     def _deliver(self, job: Job, outcome: Callable[[], object] | None) -> None:
         assert job.thread

@@ -1,16 +1,21 @@
 """One to four linked panes."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFrame, QGridLayout
 from pyvistaqt import QtInteractor
 
+from danet.progress import Progress
+
 from ..state.studio import Studio
 from ..state.theme import LIGHT
 from .pane import PaneView
-from .picture import PRINT_WIDTH, draw_picture, places
+from .picture import PRINT_WIDTH, draw_picture, looks_to_print, places
+from .tiles import Tiler
 
 _CHOICES = ("panes", "active_pane", "checkpoints", "fields")
 _LOOK = (
@@ -35,6 +40,8 @@ class PaneGrid(QFrame):
         self._cells = QGridLayout(self)
         self._cells.setSpacing(1)
         self._cells.setContentsMargins(0, 0, 0, 0)
+        self._turn = QTimer(self, singleShot=True, interval=1)
+        self._turn.timeout.connect(self._draw_a_step)
         studio.changed.connect(self._follow)
         self._follow({"panes"})
 
@@ -42,18 +49,21 @@ class PaneGrid(QFrame):
     def settled(self) -> bool:
         return all(pane.viewport.settled for pane in self.panes)
 
-    def picture(self) -> QImage:
-        """The panes as they are framed now, at print resolution and on white."""
-        return draw_picture(
-            self._studio, self.panes[0].overlay.extent, PRINT_WIDTH, LIGHT, self._unseen_plotter
+    def picture(self) -> Callable[[Progress], QImage]:
+        """A job that draws the panes as they are framed now, at print resolution and on white."""
+        studio, size = self._studio, self.panes[0].overlay.extent
+        looks, tiler = (
+            looks_to_print(studio, LIGHT),
+            Tiler(self._unseen_plotter, studio.jobs.on_main),
         )
+        return partial(draw_picture, studio.state, looks, size, PRINT_WIDTH, tiler)
 
-    def _unseen_plotter(self, size: tuple[int, int]) -> QtInteractor:
+    def _unseen_plotter(self, side: int) -> QtInteractor:
         """Unlike a window of VTK's own, this gets its GL context the same way as the panes."""
         plotter = QtInteractor(multi_samples=0, lighting="none", auto_update=False)
         plotter.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         plotter.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        plotter.resize(*(math.ceil(side / plotter.devicePixelRatioF()) for side in size))
+        plotter.resize(*2 * [math.ceil(side / plotter.devicePixelRatioF())])
         plotter.show()
         plotter.grabFramebuffer()
         return plotter
@@ -71,6 +81,12 @@ class PaneGrid(QFrame):
             if not names.isdisjoint((*_LOOK, *_AIM)):
                 pane.show_cloud(moved=not names.isdisjoint(_AIM))
 
+    def _draw_a_step(self) -> None:
+        """Only one in a turn of the event loop, so that the mouse and keys are heard between."""
+        if waiting := [pane.viewport.steps for pane in self.panes if pane.viewport.steps]:
+            waiting[0].pop(0)()
+            self._turn.start()
+
     def _set_count(self, count: int) -> None:
         if count == len(self.panes):
             return
@@ -80,7 +96,9 @@ class PaneGrid(QFrame):
             pane.viewport.shut()
             self._cells.removeWidget(pane)
             pane.deleteLater()
-        self.panes += [PaneView(self._studio, index) for index in range(len(self.panes), count)]
+        while len(self.panes) < count:
+            self.panes.append(PaneView(self._studio, len(self.panes)))
+            self.panes[-1].viewport.has_steps.connect(self._turn.start)
         for pane, (row, column) in zip(self.panes, places(count), strict=True):
             self._cells.removeWidget(pane)
             self._cells.addWidget(pane, row, column, 1, 2 if (count, row) == (3, 1) else 1)

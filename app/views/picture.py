@@ -1,27 +1,26 @@
 """The panes as one picture for print, with their titles and legends."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pyvista
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QGuiApplication, QImage, QPainter
 
 from danet.atomic import replacing
 from danet.errors import DanetError, FileError
+from danet.progress import Progress, silent
 
 from ..state.comparison_fields import titles
 from ..state.fields import kind_of
 from ..state.look import Look, class_entries, is_hidden, look_of
+from ..state.picking import Size
 from ..state.snapshot import Pane, State
 from ..state.studio import Studio
 from ..state.theme import Theme
 from .marks import MARGIN, Marks
-from .scene import Scene, dot_size
+from .tiles import Tiler
 
-Size = tuple[int, int]
 PRINT_WIDTH = 3000  # pixels: 25 cm at 300 dots an inch
 _LINE = 22  # pixels of a title, and of a row of the legend
 _SWATCH = 11
@@ -32,20 +31,25 @@ def places(count: int) -> list[tuple[int, int]]:
     return [divmod(index, 2) for index in range(count)]
 
 
-def draw_picture(
-    studio: Studio,
-    pane_size: Size,
-    width: int,
-    theme: Theme,
-    new_plotter: Callable[[Size], pyvista.BasePlotter],
-) -> QImage:
-    """Panes laid out at `pane_size`, then enlarged until the picture is `width` pixels wide."""
-    state = replace(studio.state, theme=theme)
-    for pane in state.panes:
+def looks_to_print(studio: Studio, theme: Theme) -> list[Look]:
+    for pane in studio.state.panes:
         if studio.field(pane.field, pane.checkpoint) is None:
             reason = studio.missing(pane.field, pane.checkpoint) or "It is still being computed."
             raise DanetError(f"{kind_of(pane.field).title} cannot be drawn. {reason}")
-    looks = [replace(look_of(studio, pane), theme=theme) for pane in state.panes]
+    return [replace(look_of(studio, pane), theme=theme) for pane in studio.state.panes]
+
+
+def draw_picture(
+    state: State,
+    looks: list[Look],
+    pane_size: Size,
+    width: int,
+    tiler: Tiler,
+    progress: Progress = silent,
+) -> QImage:
+    """Panes laid out at `pane_size`, then enlarged until the picture is `width` pixels wide."""
+    theme = looks[0].theme
+    state = replace(state, theme=theme)
     pane_size = _without_blank_rows(looks, state, pane_size)
     font = QGuiApplication.font()
     font.setPixelSize(12)
@@ -58,7 +62,7 @@ def draw_picture(
 
     picture = QImage(width, round(height * ratio), QImage.Format.Format_RGB32)
     picture.fill(QColor(theme.canvas))
-    clouds = _render(looks, state, pane_size, ratio, new_plotter)
+    clouds = tiler.render(looks, state, pane_size, ratio, progress)
     with QPainter(picture) as painter:
         painter.scale(ratio, ratio)
         painter.setFont(font)
@@ -101,32 +105,6 @@ def _without_blank_rows(looks: list[Look], state: State, size: Size) -> Size:
         rows = state.camera.project(positions, size)[1]
         reach = np.nanmax(abs(rows - height / 2), initial=reach)
     return width, int(min(max(2 * (reach + 3 * _LINE), width), height))
-
-
-def _render(
-    looks: list[Look],
-    state: State,
-    size: Size,
-    ratio: float,
-    new_plotter: Callable[[Size], pyvista.BasePlotter],
-) -> list[QImage]:
-    pixels = round(size[0] * ratio), round(size[1] * ratio)
-    plotter = new_plotter(pixels)
-    scene, clouds = Scene(plotter.renderer), []
-    try:
-        for look in looks:
-            dot = dot_size(look, state.camera, size, state.point_size)
-            scene.show(look, look.visible())
-            scene.aim(state.camera, size, dot, state.eye_dome, ratio)
-            plotter.renderer.GetRenderWindow().Render()
-            rgb = np.ascontiguousarray(plotter.image[..., :3])
-            height, width, _ = rgb.shape
-            cloud = QImage(rgb.data, width, height, 3 * width, QImage.Format.Format_RGB888)
-            clouds.append(cloud.copy())
-    finally:
-        scene.release()
-        plotter.close()
-    return clouds
 
 
 def _paint_title(painter: QPainter, state: State, pane: Pane, look: Look, width: int) -> None:

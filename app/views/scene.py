@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pyvista
+from PySide6.QtCore import QRect
 from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper
 from vtkmodules.vtkRenderingOpenGL2 import vtkEDLShading, vtkRenderStepsPass
 
@@ -54,9 +55,18 @@ class Scene:
         self._cloud.GetMapper().SetInputDataObject(cloud)
 
     def aim(
-        self, camera: Camera, size: tuple[int, int], dot: float, eye_dome: bool, ratio: float
+        self,
+        camera: Camera,
+        size: tuple[int, int],
+        dot: float,
+        eye_dome: bool,
+        ratio: float,
+        tile: QRect | None = None,
     ) -> None:
-        """`size` and `dot` are in pixels, each of which is `ratio` of the picture's own."""
+        """`size` and `dot` are in pixels, each of which is `ratio` of the picture's own.
+
+        `tile` is the part of the picture to draw, in its own pixels.
+        """
         _, up, back = camera.axes
         depths = (camera.eye - self._extent.corners) @ back
         eye = camera.eye
@@ -70,6 +80,12 @@ class Scene:
         pixel = camera.metres_per_pixel(size)
         half_height = pixel * size[1] / 2
         view = self._renderer.GetActiveCamera()
+        if tile:
+            half_height = pixel * tile.height() / ratio / 2
+            view.SetWindowCenter(
+                1 + (2 * tile.x() - round(size[0] * ratio)) / tile.width(),
+                -1 - (2 * tile.y() - round(size[1] * ratio)) / tile.height(),
+            )
         view.SetPosition(vector(eye))
         view.SetFocalPoint(vector(eye - back * camera.distance))
         view.SetViewUp(vector(up))

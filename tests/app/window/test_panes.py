@@ -292,8 +292,9 @@ def test_a_large_cloud_moves_coarsely_and_then_looks_as_all_its_points_do(viewer
         point_size=point_size, camera=viewer.state.camera.zoomed(0.7, 1, 1, (2, 2))
     )
     view, whole = viewer.window.grid.panes[0].viewport, viewer.sees()
-    view.budget = viewport.Budget(moving=2000, still=10_000, shades_while_turning=False)
+    view.budget = viewport.Budget(moving=2000, still=5000, shades_while_turning=False)
     view.show_look(viewer.overlay().look)
+    viewer.qtbot.waitUntil(lambda: not view.steps)
     coarse = pixels(view.grabFramebuffer())
     viewer.qtbot.waitUntil(lambda: view.settled)
     assert (coarse != whole).any(axis=2).mean() > 0.1

@@ -24,11 +24,15 @@ class User:
         """Until no job runs and every pane is in full detail."""
         QApplication.processEvents()
         self.qtbot.waitUntil(lambda: self.studio.jobs.idle, timeout=300_000)
-        for pane in self.window.grid.panes if self.state.room else ():
-            if not pane.viewport.settled:
-                pane.viewport.refine()
-        self.qtbot.waitUntil(lambda: self.studio.jobs.idle)
+        self.qtbot.waitUntil(self._is_still, timeout=30_000)
         QApplication.processEvents()
+
+    def _is_still(self):
+        """Hurries the panes, which would first wait to see whether the camera moves on."""
+        for pane in self.window.grid.panes if self.state.room else ():
+            if pane.viewport._still.isActive():
+                pane.viewport.refine()
+        return self.studio.jobs.idle and not (self.state.room and not self.window.grid.settled)
 
     def open(self, *paths):
         self.window.files.open(*paths)
