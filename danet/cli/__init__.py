@@ -17,6 +17,7 @@ COMMANDS: tuple[str, ...] = (
     "evaluate",
     "compare",
     "classify",
+    "parts",
     "train",
     "ablate",
 )

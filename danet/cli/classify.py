@@ -24,10 +24,7 @@ def classify(
     ],
     as_json: Annotated[bool, Option("--json", help="Print JSON, with every class.")] = False,
     checkpoint: options.CheckpointOption = DEFAULT_CLASSIFIER,
-    up: Annotated[
-        Axis | None,
-        Option(case_sensitive=False, help="Z, or Y for resampled ModelNet's files, unless given."),
-    ] = None,
+    up: options.ShapeUpOption = None,
     device: options.DeviceOption = "auto",
 ) -> None:
     """Say what each shape is, and how likely each class."""

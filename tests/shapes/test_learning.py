@@ -6,6 +6,7 @@ import torch
 
 import danet
 from danet.cli import build_cli, run
+from danet.io import write_scan
 from danet.progress import Cancelled
 from danet.shapes.evaluation import ShapeScores, part_miou
 from danet.shapes.inference import predict
@@ -70,6 +71,21 @@ def test_parts_are_learned_and_follow_the_category(tmp_path):
     assert set(danet.segment_parts(table, "Mug", tmp_path / "out")) <= {36, 37}
     with pytest.raises(danet.DanetError, match="no category 'boat'"):
         danet.segment_parts(table, "boat", tmp_path / "out")
+
+    source, saved = tmp_path / "table.ply", tmp_path / "parts.ply"
+    write_scan(table, source)
+    command = [
+        "parts",
+        source,
+        "--category",
+        "Table",
+        "--checkpoint",
+        tmp_path / "out",
+        "-o",
+        saved,
+    ]
+    assert [run(build_cli("parts"), list(map(str, command))) for _ in range(2)] == [0, 1]
+    assert np.mean(danet.read_scan(saved).fields["prediction"] == parts) > 0.99
 
 
 def test_part_scores_follow_the_usual_protocol():
