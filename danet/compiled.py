@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import numba
+
+T = TypeVar("T")
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 
@@ -28,3 +31,10 @@ def spread(work: Callable[..., Any], count: int, *arguments: Any, grain: int = 2
     finally:
         wait(others)
     return [own, *(other.result() for other in others)]
+
+
+def meanwhile(work: Callable[..., T], *arguments: Any, worth_a_thread: bool) -> Callable[[], T]:
+    """Start `work`, which may not `spread`, and return a function that waits for its result."""
+    if worth_a_thread and THREADS > 1:
+        return _pool.submit(work, *arguments).result
+    return partial(work, *arguments)

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from danet.architecture import Preprocessing
+from danet.compiled import meanwhile
 from danet.geometry.backend import ON_CPU, Geometry
 from danet.geometry.sampling import farthest_points
-from danet.geometry.tree import build_tree
+from danet.geometry.tree import Tree, build_tree
 
 _PARENTS = 3
+_MANY_POINTS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,27 +48,40 @@ def build_pyramid(
     tree = build_tree(positions)
     order = tree.order
     positions, counts = positions.take(order, axis=0), counts[order]
-    levels: list[Level] = []
-    links: list[Link] = []
-    for spacing in settings.spacings:
-        if levels:
-            fine = positions
-            centres = farthest_points(tree, spacing)
-            tree = build_tree(fine.take(centres, axis=0))
-            centres = centres[tree.order]
-            positions = fine.take(centres, axis=0)
-            parents, distances = geometry.search(tree, fine, _PARENTS)
-            weights = 1 / (distances + (0.25 * spacing) ** 2)
-            links.append(Link(centres, parents, weights / np.einsum("ij->i", weights)[:, None]))
-            counts = np.bincount(parents[:, 0], counts, len(centres))
+    scales = tree, positions, settings.spacings[1:]
+    coarser = meanwhile(_sample_levels, *scales, worth_a_thread=len(positions) > _MANY_POINTS)
+
+    def level(tree: Tree, positions: np.ndarray, counts: np.ndarray, spacing: float) -> Level:
         neighbours, distances = geometry.search(tree, positions, settings.neighbours)
         kernels = np.exp(distances * np.float32(-0.5 / spacing**2))
         kernels[:, len(positions) :] = 0  # ranks that a tiny level fills with repeats
         if settings.weigh_by_count:
             kernels *= (counts / np.median(counts)).astype(np.float32)[neighbours]
         density = np.log(np.einsum("ij->i", kernels) / 4)
-        levels.append(Level(spacing, (len(positions),), positions, neighbours, density))
+        return Level(spacing, (len(positions),), positions, neighbours, density)
+
+    levels, links = [level(tree, positions, counts, settings.spacings[0])], []
+    for tree, positions, centres, spacing in coarser():
+        parents, distances = geometry.search(tree, levels[-1].positions, _PARENTS)
+        weights = 1 / (distances + (0.25 * spacing) ** 2)
+        links.append(Link(centres, parents, weights / np.einsum("ij->i", weights)[:, None]))
+        counts = np.bincount(parents[:, 0], counts, len(centres))
+        levels.append(level(tree, positions, counts, spacing))
     return Pyramid(tuple(levels), tuple(links)), order
+
+
+def _sample_levels(
+    tree: Tree, positions: np.ndarray, spacings: Sequence[float]
+) -> list[tuple[Tree, np.ndarray, np.ndarray, float]]:
+    """Each coarser level's tree, its positions, their rows in the level before, and its spacing."""
+    sampled = []
+    for spacing in spacings:
+        centres = farthest_points(tree, spacing)
+        tree = build_tree(positions.take(centres, axis=0))
+        centres = centres[tree.order]
+        positions = positions.take(centres, axis=0)
+        sampled.append((tree, positions, centres, spacing))
+    return sampled
 
 
 def stack(pyramids: Sequence[Pyramid]) -> Pyramid:

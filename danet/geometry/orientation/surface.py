@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from danet.compiled import spread
 from danet.geometry.neighbours import nearest
 from danet.geometry.orientation.sample import even_sample, find_bulk
 
@@ -64,7 +65,9 @@ def _patches(points: np.ndarray) -> Surface:
     neighbours, squared_distances = nearest(points, NEIGHBOURS, centres)
     squared_radii = squared_distances[:, -1].astype(np.float64)
     groups = np.array(points.T, np.float64, order="C").take(neighbours.T, axis=1)
-    normals, thickness = _planes(groups)
+    normals, thickness = map(
+        np.hstack, zip(*spread(_planes, count, groups, grain=600), strict=True)
+    )
     areas = np.pi * squared_radii / (NEIGHBOURS - 1) * len(points) / count
     typical = np.median(areas)
     # A stray is far from its neighbours. So is a point on a distant wall, but it lies amid them.
@@ -77,8 +80,9 @@ def _patches(points: np.ndarray) -> Surface:
     return Surface(centres.T.take(drawn, axis=1), normals.take(drawn, axis=1), patch_area)
 
 
-def _planes(groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The normal and relative thickness of each group in (3, neighbours, n)."""
+def _planes(start: int, stop: int, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The normal and relative thickness of some of the groups (3, neighbours, n)."""
+    groups = groups[..., start:stop]
     offsets = groups - groups.mean(axis=1, keepdims=True)
     variances, axes = np.linalg.eigh(np.einsum("ikn,jkn->nij", offsets, offsets))
     least, middle, most = variances.T
