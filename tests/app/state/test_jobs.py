@@ -18,6 +18,22 @@ def test_work_runs_elsewhere_and_its_result_arrives_on_the_main_thread(studio, s
     assert seen[0] is not seen[1] is threading.main_thread()
 
 
+def test_a_job_borrows_the_main_thread_and_can_be_stopped_while_it_waits_for_it(studio, settle):
+    jobs, seen = studio.jobs, []
+    jobs.start("job", lambda _: jobs.on_main(threading.current_thread), seen.append)
+    jobs.start("bad", lambda _: jobs.on_main(lambda: 1 / 0), title="Drawing")
+    settle()
+    assert seen == [threading.main_thread()]
+    assert "Drawing failed: ZeroDivisionError" in studio.messages[0]
+
+    begun = threading.Event()
+    jobs.start("job", lambda _: (begun.set(), jobs.on_main(lambda: seen.append("tidied"))))
+    begun.wait()
+    assert jobs.stop(patience=10)
+    settle()
+    assert seen[1:] == ["tidied"]
+
+
 def test_a_newer_request_supersedes_only_its_own_kind(studio, settle):
     results = []
     studio.jobs.start("a", until_cancelled, results.append)
