@@ -13,7 +13,7 @@ from danet.memory import keep_freed_memory
 
 from .collector import Collector
 from .preload import link
-from .state.snapshot import shipped
+from .state.checkpoints import shipped
 from .state.studio import Studio
 from .window import TITLE, MainWindow
 

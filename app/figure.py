@@ -12,11 +12,13 @@ from danet.errors import DanetError, FileError, NotARoomError
 from danet.progress import Progress, part
 
 from .charts.catalogue import make_chart
+from .state.checkpoints import check_usable, checkpoint_title, classifies, shipped
 from .state.fields import field_keys, kind_of
 from .state.look import class_names, look_of
 from .state.room import Overrides, Room
-from .state.snapshot import MAX_PANES, Pane, check_usable, checkpoint_title, classifies, shipped
-from .state.studio import Studio, run_checkpoints
+from .state.running import run_checkpoints
+from .state.snapshot import MAX_PANES, Pane
+from .state.studio import Studio
 from .state.theme import DARK, LIGHT
 from .state.workspace import SUFFIX, load_workspace
 
@@ -109,7 +111,7 @@ class Figure:
     def hide(self, names: list[str]) -> None:
         looks = [look_of(self.studio, pane) for pane in self.studio.state.panes]
         known = {
-            n.casefold(): n for look in looks for f in look.class_fields for n in class_names(f)
+            n.casefold(): n for look in looks for f in look.hiding.fields for n in class_names(f)
         }
         for name in names:
             if name.casefold() not in known:

@@ -16,8 +16,8 @@ from danet.io import FORMATS
 from danet.progress import Progress
 from danet.resources import SAMPLE_ROOM
 
+from .panels.dialogs import ask_what_to_open, ask_where_to_save, scan_filters
 from .panels.fine_tuning import JOB as FINE_TUNING
-from .panels.widgets import ask_where_to_save, scan_filters
 from .preferences import drafts_folder, last_folder, remember_path
 from .state.drafts import Drafts
 from .state.export import export_points
@@ -65,9 +65,8 @@ class Files(QObject):
         return self._closing or not (self._may_end_fine_tuning() and self._may_leave())
 
     def ask_for_scan(self) -> None:
-        paths, _ = QFileDialog.getOpenFileNames(self._window, "Open", last_folder(), scan_filters())
-        if paths:
-            self.open(*map(Path, paths))
+        if paths := ask_what_to_open(self._window, "Open", scan_filters()):
+            self.open(*paths)
 
     def ask_for_folder(self) -> None:
         title = "Open an S3DIS Room or a Folder of Scans"
@@ -95,9 +94,9 @@ class Files(QObject):
         if selection := self._studio.state.selection:
             self._export_points("selection", selection.mask)
 
-    def export_visible_classes(self) -> None:
+    def export_shown_classes(self) -> None:
         look = look_of(self._studio, self._studio.state.pane)
-        self._export_points("classes", look.in_shown_classes())
+        self._export_points("classes", look.hiding.shown())
 
     def export_view(self) -> None:
         """In the colours for paper, like the charts."""

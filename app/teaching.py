@@ -1,50 +1,42 @@
 """The Teach menu: labelling by keys, the classes, and the way to fine-tuning."""
 
-from collections.abc import Callable
 from functools import partial
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from danet.editing.vocabulary import NO_CLASSES
 
+from .actions import Actions
 from .panels.class_dialog import ClassDialog
 from .panels.correcting import CLASS_KEYS
 from .panels.table_view import swatch
 from .panels.widgets import literal
 from .state.editor import palette
 from .state.growing import DoubtTour
-from .state.snapshot import BRUSH_SIZES
+from .state.snapshot import BRUSH_SIZES, State
 
 if TYPE_CHECKING:
     from .window import MainWindow
 
 
 class TeachMenu(QObject):
-    def __init__(self, window: "MainWindow", menu: QMenu, add: Callable[..., QAction]) -> None:
-        """`add` puts an action in `menu`."""
+    def __init__(self, window: "MainWindow", menu: QMenu, actions: Actions) -> None:
         super().__init__(window)
         self._window, self._teach = window, window.tabs.teach
         studio = self._studio = window.studio
         self._listed, self._tour = NO_CLASSES, DoubtTour(studio)
-        editor = studio.editor
+        editor, add = studio.editor, partial(actions.add, menu)
         self.classes = menu.addMenu("Label As")
-        add("Keep as Shown", editor.confirm_selection, keys="K", needs=lambda s: s.selection)
-        add("Erase Corrections", editor.erase_selection, keys="Del", needs=lambda s: s.selection)
-        add("Next Doubtful Region", self._next_region, keys="N", needs=lambda s: s.result)
+        add("Keep as Shown", editor.confirm_selection, "K", lambda state: state.selection)
+        add("Erase Corrections", editor.erase_selection, "Del", lambda state: state.selection)
+        add("Next Doubtful Region", self._next_region, "N", lambda state: state.result)
         menu.addSeparator()
-        add("Larger Brush", partial(self._scale_brush, 1.25), keys=".")
-        add("Smaller Brush", partial(self._scale_brush, 0.8), keys=",")
-        add(
-            "Colour Under Labels",
-            lambda: studio.update(underlay=not studio.state.underlay),
-            keys="U",
-            needs=lambda state: state.room and state.room.scan.colors is not None,
-            checked=lambda state: state.underlay,
-        )
+        actions.add_steps(menu, "Brush", "brush", BRUSH_SIZES, ".,")
+        actions.add_switch(menu, "Colour Under Labels", "underlay", "U", _has_colors)
         menu.addSeparator()
         add("New Class…", lambda: self._ask_about(None))
         add(
@@ -83,10 +75,6 @@ class TeachMenu(QObject):
         self._studio.editor.reveal()
         self._tour.step()
 
-    def _scale_brush(self, factor: float) -> None:
-        size = self._studio.state.brush * factor
-        self._studio.update(brush=min(max(size, BRUSH_SIZES[0]), BRUSH_SIZES[1]))
-
     def _ask_about(self, name: str | None) -> None:
         self._show(self._teach.correcting)
         dialog = ClassDialog(self._studio, self._window, name)
@@ -98,3 +86,7 @@ class TeachMenu(QObject):
         self._window.tabs.bring_up(self._teach)
         if page is self._teach.fine_tuning:
             self._window.tabs.show()
+
+
+def _has_colors(state: State) -> bool:
+    return state.room is not None and state.room.scan.colors is not None

@@ -23,7 +23,7 @@ from .panels.tabs import AnalysisTabs
 from .panels.welcome import Welcome
 from .panels.widgets import boxed, column, rule, scrolling
 from .preferences import settings, texts
-from .state.snapshot import checkpoint_title, classifies, shipped
+from .state.checkpoints import checkpoint_title, classifies, shipped
 from .state.studio import Studio
 from .style import apply_theme, program_icon, theme_named
 
@@ -171,7 +171,7 @@ class MainWindow(QMainWindow):
     def _show_doubt(self) -> None:
         state = self.studio.state
         self.doubt.hide()
-        if state.room and state.room.orientation.doubt and not all(map(classifies, state.compared)):
+        if state.room and state.room.orientation.doubt and not state.of_shapes:
             text = f"{state.room.orientation.doubt} Its classes may mean nothing."
             if classifier := next(filter(classifies, state.checkpoints), None):
                 text += f" For a single object, choose {checkpoint_title(classifier)}."

@@ -23,8 +23,12 @@ LEFT = Qt.MouseButton.LeftButton
 
 
 def settle(window: MainWindow) -> None:
+    def check() -> None:
+        if window.studio.jobs.idle and (not window.studio.state.room or window.grid.settled):
+            loop.quit()
+
     loop, timer = QEventLoop(), QTimer(interval=100)
-    timer.timeout.connect(lambda: window.studio.jobs.idle and window.grid.settled and loop.quit())
+    timer.timeout.connect(check)
     timer.start()
     loop.exec()
 
@@ -40,6 +44,7 @@ def take_pictures(window: MainWindow, folder: Path) -> None:
 
     window.resize(1360, 780)
     window.choose_theme("light")
+    settle(window)
     window.files.open(SAMPLE_ROOM)
     settle(window)
     window.segment_panel.button.click()
@@ -70,6 +75,15 @@ def take_pictures(window: MainWindow, folder: Path) -> None:
     studio.update(active_pane=3)
     window.show_tab(tabs.comparison)
     shoot("compare")
+
+    studio.update(active_pane=0)
+    studio.set_pane_count(1)
+    actions = window.menus.actions
+    for title in ("Next Doubtful Region", "Keep as Shown", "Next Doubtful Region"):
+        settle(window)
+        actions[title].trigger()
+    shoot("teach")
+    studio.editor.let_go(studio.state.corrections)
 
 
 def main(folder: Path) -> None:

@@ -13,9 +13,9 @@ from danet.analysis.metrics import ratio
 from danet.analysis.tables import Percent, Table, cell_text
 from danet.fields import Field
 
+from ..state.look import NOTHING_HIDDEN, Hiding
 from .binning import Bins, round_ticks, short_numbers
 from .chart import HEADING, Cells, PointChart, selection_note, veil
-from .hiding import NOTHING_HIDDEN, Hiding
 from .plots import add_plot, set_x_bins
 from .style import GAP, LINE, ChartStyle, add_legend, size_of, text_width
 

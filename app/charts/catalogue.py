@@ -9,14 +9,16 @@ from danet.errors import DanetError
 from danet.fields import Field
 from danet.progress import silent
 
-from ..state.comparison_fields import can_be_scored, counterpart, has_counterpart, titles
+from ..state.checkpoints import checkpoint_title, classifies, titles
+from ..state.comparison_fields import can_be_scored, counterpart, has_counterpart
 from ..state.fields import LABEL_FIELDS, has_attention, kind_of, stage_and_channel
-from ..state.snapshot import State, checkpoint_title, classifies
-from .hiding import Hiding
+from ..state.look import Hiding
+from ..state.snapshot import State
 
 if TYPE_CHECKING:
     from .chart import Chart
 
+FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 LookUp = Callable[[str, str], Field]
 """Gives a field by its key and a checkpoint, or raises a DanetError that says why it cannot."""
 

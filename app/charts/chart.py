@@ -19,7 +19,7 @@ from danet.classes import ClassList
 from danet.errors import FileError
 from danet.fields import Field
 
-from .formats import FIGURE_SUFFIXES
+from .catalogue import FIGURE_SUFFIXES
 from .style import GAP, LINE, ChartStyle, fitted, size_of, write
 
 Place = tuple[float, float]

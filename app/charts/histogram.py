@@ -9,10 +9,9 @@ from matplotlib.figure import Figure
 from danet.analysis.tables import Table
 from danet.fields import Field
 
-from ..state.look import NO_VALUE, class_names
+from ..state.look import NO_VALUE, NOTHING_HIDDEN, Hiding, class_names
 from .binning import Bins, round_ticks, short_numbers
 from .chart import HEADING, Cells, PointChart, selection_note, veil
-from .hiding import NOTHING_HIDDEN, Hiding
 from .plots import add_plot, set_x_bins
 from .style import ChartStyle, add_legend
 

@@ -6,9 +6,8 @@ from PySide6.QtWidgets import QWidget
 from ..panels.live import PANEL_MARGINS, LivePanel
 from ..panels.saving import export_button, save_chart
 from ..panels.widgets import Choice, column, row, text_label
-from ..state.comparison_fields import card_of
+from ..state.checkpoints import card_of, checkpoint_title
 from ..state.fields import field_keys, kind_of
-from ..state.snapshot import checkpoint_title
 from ..state.studio import Studio
 from .catalogue import CHARTS
 from .view import ChartView

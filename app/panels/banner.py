@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QToolButton
+from PySide6.QtWidgets import QFrame
 
 from ..style import icon
-from .widgets import button, row, set_style_property, text_label
+from .widgets import button, icon_button, row, set_style_property, text_label
 
 _ICONS = {"bad": "alert-circle-outline", "warning": "alert-outline"}
 
@@ -20,10 +20,7 @@ class Banner(QFrame):
         self.message = text_label()
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.remedy_button = button("", lambda: self._remedy())
-        close = QToolButton()
-        close.setIcon(icon("close"))
-        close.setToolTip("Dismiss")
-        close.setAccessibleName("Dismiss")
+        close = icon_button("close", "Dismiss")
         close.clicked.connect(self.hide)
         layout = row(
             self._sign, self.message, self.remedy_button, close, spacing=8, margins=(10, 5)

@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QWidget
 from danet.card import Card, read_card
 from danet.errors import DanetError
 
-from ..state.comparison_fields import titles
-from ..state.snapshot import checkpoint_title
+from ..state.checkpoints import checkpoint_title, terms_of, titles
 from .widgets import Choice, column, plain_tip, text_label
 
 _METRICS = {"miou": "mIoU", "mean_accuracy": "mean accuracy", "overall_accuracy": "accuracy"}
@@ -59,14 +58,6 @@ class CheckpointChoice(Choice):
         for index, checkpoint in enumerate(checkpoints if stale else ()):
             self.setItemData(index, plain_tip(terms_of(checkpoint)), Qt.ItemDataRole.ToolTipRole)
         self.setToolTip(self.currentData(Qt.ItemDataRole.ToolTipRole) or "")
-
-
-def terms_of(checkpoint: str) -> str:
-    """What to show wherever the checkpoint is picked."""
-    try:
-        return read_card(checkpoint).terms
-    except DanetError as error:
-        return str(error)
 
 
 def _describe(card: Card) -> dict[str, str]:

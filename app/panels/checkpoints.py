@@ -6,15 +6,16 @@ from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from danet.card import SUFFIX, checkpoint_path
 from danet.errors import DanetError
 
-from ..state.comparison_fields import titles
-from ..state.snapshot import MAX_PANES, check_usable, shipped
+from ..state.checkpoints import check_usable, shipped, terms_of, titles
+from ..state.snapshot import MAX_PANES
 from ..state.studio import Studio
-from .card import CardView, terms_of
+from .card import CardView
+from .dialogs import ask_what_to_open
 from .live import PANEL_MARGINS, LivePanel
 from .widgets import button, column, plain_tip, row, scrolling, text_label
 
@@ -94,10 +95,8 @@ class CheckpointsPanel(LivePanel):
         return self._listed[index] if index >= 0 else ""
 
     def _ask_for_files(self) -> None:
-        files, _ = QFileDialog.getOpenFileNames(
-            self, "Add Checkpoints", filter=f"Checkpoints (*{SUFFIX});;All files (*)"
-        )
-        self.add_files(map(Path, files))
+        filters = f"Checkpoints (*{SUFFIX});;All files (*)"
+        self.add_files(ask_what_to_open(self, "Add Checkpoints", filters))
 
     def _tick(self, item: QListWidgetItem) -> None:
         name = self._listed[self.list.row(item)]

@@ -9,9 +9,9 @@ from danet.analysis.scorecard import MEASURES
 
 from ..charts.catalogue import agreement_recipe
 from ..charts.view import ChartView
-from ..state.comparison_fields import card_of, labelled_scan, titles
+from ..state.checkpoints import card_of, checkpoint_title, classifies, titles
 from ..state.shapes import probability_table
-from ..state.snapshot import State, checkpoint_title, classifies
+from ..state.snapshot import State, labelled_scan
 from ..state.studio import Studio
 from .live import PANEL_MARGINS, LivePanel
 from .saving import export_button, save_chart, save_table
@@ -136,7 +136,7 @@ class ComparisonPanel(LivePanel):
         if state.room is None:
             return "Open a scan first."
         if waiting:
-            verb = "Classify" if all(map(classifies, state.compared)) else "Segment"
+            verb = "Classify" if state.of_shapes else "Segment"
             return f"No result yet from {', '.join(waiting)}. Click {verb}."
         if len(state.compared) == 1:
             return "To compare, tick two or more under Checkpoints."

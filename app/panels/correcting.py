@@ -11,10 +11,9 @@ from danet.analysis.tables import Table
 from ..state.editor import palette
 from ..state.snapshot import BRUSH_SIZES
 from ..state.studio import Studio
-from .field_controls import LogSlider
 from .live import LivePanel
 from .table_view import TableView
-from .widgets import button, column, row, text_label, tool_button
+from .widgets import LogSlider, button, column, row, text_label, tool_button
 
 CLASS_KEYS = tuple(f"{modifier}{digit}" for modifier in ("", "Alt+") for digit in "1234567890")
 _TOOLS = {

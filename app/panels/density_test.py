@@ -10,8 +10,8 @@ from danet.progress import Progress
 
 from ..charts.catalogue import Recipe
 from ..charts.view import ChartView
-from ..state.comparison_fields import labelled_scan, titles
-from ..state.snapshot import State, classifies
+from ..state.checkpoints import classifies, titles
+from ..state.snapshot import State, labelled_scan
 from ..state.studio import Studio
 from .live import PANEL_MARGINS, LivePanel
 from .saving import export_button, save_chart
@@ -48,8 +48,8 @@ class DensityTestPanel(LivePanel):
         names = ", ".join(titles(_tested(state)).values())
         lost = "at random" if self.thinning is Thinning.UNIFORM else "far from a corner first"
         self.note.setText(f"Reruns {names} as the points are halved six times, dropped {lost}.")
-        self.chooser.setEnabled(not _of_shapes(state))
-        if _of_shapes(state):
+        self.chooser.setEnabled(not state.of_shapes)
+        if state.of_shapes:
             self.thinning = Thinning.UNIFORM
             self.chooser.offer(_WAYS.items(), self.thinning)
             self.note.setText(f"Reruns {names} on 1,024 down to 64 points, drawn at random.")
@@ -84,7 +84,7 @@ class DensityTestPanel(LivePanel):
 
         def run(progress: Progress) -> DensityCurves:
             checkpoints = [danet.load_checkpoint(name) for name in _tested(state)]
-            if _of_shapes(state):
+            if state.of_shapes:
                 from danet.shapes.density_test import density_test as shape_test
 
                 scan, up = state.opened.scan, state.opened.overrides.up
@@ -96,7 +96,7 @@ class DensityTestPanel(LivePanel):
                 device=state.device,
                 orientation=state.opened.orientation,
                 thorough=state.thorough,
-                even_if_no_room=state.even_if_no_room,
+                even_if_no_room=True,  # the window's warning stands beside the result
                 progress=progress,
             )
 
@@ -107,15 +107,11 @@ class DensityTestPanel(LivePanel):
         self.refresh_if_seen()
 
     def _forget(self) -> None:
-        self.studio.jobs.cancel(_JOB)
         self.curves.clear()
+        self.studio.jobs.cancel(_JOB)
         self.refresh_if_seen()
-
-
-def _of_shapes(state: State) -> bool:
-    return all(map(classifies, state.compared))
 
 
 def _tested(state: State) -> list[str]:
     """The two kinds have no measure in common, so beside a segmenter a classifier is left out."""
-    return [name for name in state.compared if classifies(name) == _of_shapes(state)]
+    return [name for name in state.compared if classifies(name) == state.of_shapes]

@@ -1,39 +1,15 @@
 """The settings of the active pane's field: bandwidth, scale, level, stage and channel."""
 
-import math
-from collections.abc import Callable
-
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSlider, QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 
 from ..state.fields import kind_of, last_level, stage_and_channel
 from ..state.snapshot import BANDWIDTHS
 from ..state.studio import Studio
-from .widgets import Choice, boxed, column, row, text_label
+from .widgets import Choice, LogSlider, boxed, column, row, text_label
 
-_STEPS = 200
 _UNEVEN = 20  # the 99th percentile over the median
-
-
-class LogSlider(QSlider):
-    """Calls `moved(number)` as the user drags between `limits`, in equal ratios."""
-
-    def __init__(
-        self, name: str, limits: tuple[float, float], moved: Callable[[float], object]
-    ) -> None:
-        super().__init__(Qt.Orientation.Horizontal)
-        self.setMaximum(_STEPS)
-        self.setAccessibleName(name)
-        self._low, self._ratio = limits[0], limits[1] / limits[0]
-        self.valueChanged.connect(
-            lambda step: moved(round(self._low * self._ratio ** (step / _STEPS), 3))
-        )
-
-    def show_number(self, number: float) -> None:
-        if not self.isSliderDown():
-            with QSignalBlocker(self):
-                self.setValue(round(_STEPS * math.log(number / self._low, self._ratio)))
 
 
 class StageChoice(Choice):

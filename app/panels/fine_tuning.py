@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QFormLayout, QProgressBar
+from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QProgressBar
 
 from danet.analysis.matching import distinct
 from danet.card import SUFFIX
@@ -13,24 +13,13 @@ from danet.training.watch import Watch
 
 from ..charts.catalogue import Recipe
 from ..charts.view import ChartView
-from ..preferences import last_folder
-from ..state.snapshot import checkpoint_title, classifies
+from ..state.checkpoints import checkpoint_title, classifies, terms_of
 from ..state.studio import Studio
 from ..state.tuning import fine_tune
-from .card import CheckpointChoice, terms_of
+from .card import CheckpointChoice
+from .dialogs import ask_what_to_open, ask_where_to_save, scan_filters
 from .live import LivePanel
-from .widgets import (
-    Choice,
-    ElidedLabel,
-    ask_where_to_save,
-    boxed,
-    button,
-    column,
-    plain_tip,
-    row,
-    scan_filters,
-    text_label,
-)
+from .widgets import Choice, ElidedLabel, boxed, button, column, plain_tip, row, text_label
 
 JOB = "fine-tune"  # without a title: the status bar stays free for the viewer
 _REDRAW_EVERY = 1000  # milliseconds
@@ -57,6 +46,7 @@ class FineTuningPanel(LivePanel):
         form.setContentsMargins(0, 0, 0, 0)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.addRow("Start from", self.parent_choice)
+        form.addRow("", self._terms)
         form.addRow("Time", self.minutes)
         form.addRow("Learn from", self.sources)
         form.addRow("", row(self.add_button, self._clear_button, None))
@@ -75,9 +65,7 @@ class FineTuningPanel(LivePanel):
         self.view = ChartView(studio)
         buttons = (self.start_button, self.stop_button, self.cancel_button)
         controls = row(*buttons, None, self._measure_choice)
-        layout = column(
-            self._settings, self._terms, controls, self.progress, self.report, self.view
-        )
+        layout = column(self._settings, controls, self.progress, self.report, self.view)
         layout.setStretchFactor(self.view, 1)
         self.setLayout(layout)
         self.start_button.hide()
@@ -186,9 +174,8 @@ class FineTuningPanel(LivePanel):
         self.refresh()
 
     def _ask_for_scans(self) -> None:
-        title = "Add Labelled Scans or Workspaces"
-        files, _ = QFileDialog.getOpenFileNames(self, title, last_folder(), scan_filters())
-        self._set_others([*self.others, *map(Path, files)])
+        added = ask_what_to_open(self, "Add Labelled Scans or Workspaces", scan_filters())
+        self._set_others([*self.others, *added])
 
     def _set_others(self, paths: list[Path]) -> None:
         self.others = list(dict.fromkeys(paths))

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from ..state.camera import vector
-from ..state.comparison_fields import titles
+from ..state.checkpoints import titles
 from ..state.fields import has_attention
 from ..state.look import class_names
 from ..state.neighbours import NEIGHBOUR_COLORS, neighbours_of

@@ -65,7 +65,7 @@ class Legend(QWidget):
 
     def _refresh(self) -> None:
         state = self._studio.state
-        fields = look_of(self._studio, state.pane).class_fields if state.room else ()
+        fields = look_of(self._studio, state.pane).hiding.fields if state.room else ()
         field = fields[0] if fields else None
         self.setVisible(field is not None)
         self.show_all_button.setVisible(bool(state.hidden_classes))

@@ -1,7 +1,7 @@
 """The rooms of the open folder, with their scores under the panes' checkpoints."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QModelIndex, Qt
@@ -11,9 +11,8 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from danet.analysis.scorecard import MEASURES, pool
 from danet.analysis.tables import Cell, Percent, Table, cell_text
 
-from ..state.comparison_fields import titles
+from ..state.checkpoints import titles
 from ..state.folder_scores import FolderScores
-from ..state.snapshot import classifies
 from ..state.studio import Studio
 from ..style import icon
 from .live import PANEL_MARGINS, LivePanel
@@ -33,6 +32,7 @@ class RoomsPanel(LivePanel):
         self._segment_it = False
         self._columns: list[tuple[str, str]] = []
         studio.watch(self._room_arrived, "room")
+        studio.watch(self._folder_arrived, "folder")
         studio.jobs.changed.connect(self._enable)
 
         self.previous_action = QAction(icon("chevron-up"), "Previous Room", self)
@@ -59,15 +59,7 @@ class RoomsPanel(LivePanel):
 
     @property
     def folder(self) -> tuple[Path, ...]:
-        return self.scores.folder
-
-    def show_folder(self, paths: Iterable[Path], open_first: bool = True) -> None:
-        self._asked_for = None
-        self.scores.list_rooms(paths)
-        self._enable()
-        if self.folder and open_first:
-            self.refresh()
-            self._open_row(self.table.model().index(0, 0))
+        return self.studio.state.folder
 
     def refresh(self) -> None:
         state = self.studio.state
@@ -184,12 +176,14 @@ class RoomsPanel(LivePanel):
         self.table.setCurrentIndex(index)
         self.studio.open(path)
 
+    def _folder_arrived(self) -> None:
+        self._asked_for = None
+        self._enable()
+
     def _room_arrived(self) -> None:
         """Who steps on from a segmented room wants to see the next one segmented."""
         room, asked_for = self.studio.state.room, self._asked_for
         self._asked_for = None
-        shapes = all(map(classifies, self.studio.state.compared))
-        fit = room and room.scan.path == asked_for and (shapes or not room.orientation.doubt)
-        if fit and self._segment_it:
+        if room and room.scan.path == asked_for and self._segment_it:
             self.studio.segment()
         self.refresh_if_seen()

@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QToolButton
 from danet.analysis.tables import Table
 from danet.errors import DanetError
 
-from ..charts.formats import FIGURE_SUFFIXES
+from ..charts.catalogue import FIGURE_SUFFIXES
 from ..style import icon
+from .dialogs import ask_where_to_save
 from .live import LivePanel
-from .widgets import ask_where_to_save, tool_button
+from .widgets import tool_button
 
 if TYPE_CHECKING:
     from ..charts.view import ChartView

@@ -1,12 +1,12 @@
 """The checkpoint with its terms, and the primary button."""
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
+from ..state.checkpoints import terms_of
 from ..state.studio import Studio
-from ..style import icon
-from .card import CardView, CheckpointChoice, terms_of
-from .widgets import button, column, popover_button, row, scrolling, text_label
+from .card import CardView, CheckpointChoice
+from .widgets import button, column, icon_button, popover, row, scrolling, text_label
 
 
 class SegmentPanel(QWidget):
@@ -18,15 +18,10 @@ class SegmentPanel(QWidget):
         self.card.setContentsMargins(10, 8, 10, 8)
         sheet = scrolling(self.card)
         sheet.setFixedSize(360, 420)
-        about = popover_button("information-outline", "This checkpoint’s card", sheet)
+        about = icon_button("information-outline", "This checkpoint’s card", popover(self, sheet))
         self.terms = text_label(role="note")
         self.button = button("Segment", segment.trigger, "primary")
-        more = QToolButton()
-        more.setIcon(icon("tune-variant"))
-        more.setToolTip("Device and thoroughness")
-        more.setAccessibleName(more.toolTip())
-        more.setMenu(options)
-        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        more = icon_button("tune-variant", "Device and thoroughness", options)
         picker = row(self.choice, about, more, spacing=2)
         picker.setStretchFactor(self.choice, 1)
         self.setLayout(column(picker, self.terms, self.button))

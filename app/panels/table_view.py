@@ -141,16 +141,17 @@ class TableView(QTableView):
         self._fit_columns()
 
     def _fit_columns(self) -> None:
-        """Numbers are never cut. The titles get their room next, and the names the rest."""
+        """Numbers are never cut. Short names get their room next, then titles, then long names."""
         if not self.table.header:
             return
         metrics, header = self.fontMetrics(), self.horizontalHeader()
         widths = [self.sizeHintForColumn(i) + _PADDING // 2 for i in range(header.count())]
-        names, widths[0] = widths[0], min(widths[0], 6 * metrics.height())
+        names, widths[0] = widths[0], min(widths[0], 8 * metrics.height())
         for i, title in enumerate(self.table.header):
             spanned = widths[i + 1] if CHANGE in self.table.header[i + 1 : i + 2] else 0
             wanted = min(metrics.horizontalAdvance(title), 5 * metrics.height()) + _PADDING + 2
-            widths[i] = max(widths[i], wanted - spanned)
+            lacking = wanted - spanned - widths[i]
+            widths[i] += max(min(lacking, self.viewport().width() - sum(widths)), 0)
         spare = max(self.viewport().width() - sum(widths), 0)
         share = max(spare - max(names - widths[0], 0), 0) // len(widths)
         widths = [width + share for width in widths]

@@ -71,6 +71,5 @@ class AnalysisTabs(QFrame):
             self.bring_up(self.charts)
 
     def _follow_folder(self) -> None:
-        self.rooms.show_folder(self._studio.state.folder, open_first=False)
         if self._studio.state.folder:
             self.bring_up(self.rooms)

@@ -7,8 +7,7 @@ from superqt import QRangeSlider
 from ..state.camera import Box
 from ..state.snapshot import POINT_SIZES
 from ..state.studio import Studio
-from .field_controls import LogSlider
-from .widgets import button, column, row, text_label
+from .widgets import LogSlider, button, column, row, text_label
 
 _STEPS = 500
 

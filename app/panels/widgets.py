@@ -1,15 +1,14 @@
 """Small parts that the panels share."""
 
 import html
+import math
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
-    QFileDialog,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -18,18 +17,16 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QSlider,
     QToolButton,
     QVBoxLayout,
     QWidget,
     QWidgetAction,
 )
 
-from danet.io import FORMATS
-
-from ..preferences import last_folder, remember_folder
-from ..state.workspace import SUFFIX as WORKSPACE_SUFFIX
 from ..style import icon
 
+_SLIDER_STEPS = 200
 Item = QWidget | QLayout | None
 """None is a stretch."""
 
@@ -96,6 +93,26 @@ class Choice(QComboBox):
         super().showPopup()
 
 
+class LogSlider(QSlider):
+    """Calls `moved(number)` as the user drags between `limits`, in equal ratios."""
+
+    def __init__(
+        self, name: str, limits: tuple[float, float], moved: Callable[[float], object]
+    ) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(_SLIDER_STEPS)
+        self.setAccessibleName(name)
+        self._low, self._ratio = limits[0], limits[1] / limits[0]
+        self.valueChanged.connect(
+            lambda step: moved(round(self._low * self._ratio ** (step / _SLIDER_STEPS), 3))
+        )
+
+    def show_number(self, number: float) -> None:
+        if not self.isSliderDown():
+            with QSignalBlocker(self):
+                self.setValue(round(_SLIDER_STEPS * math.log(number / self._low, self._ratio)))
+
+
 def tool_button(action: QAction) -> QToolButton:
     made = QToolButton()
     made.setIconSize(QSize(18, 18))
@@ -103,20 +120,25 @@ def tool_button(action: QAction) -> QToolButton:
     return made
 
 
-def popover_button(icon_name: str, tip: str, content: QWidget) -> QToolButton:
-    """A button that drops `content` down."""
+def icon_button(icon_name: str, tip: str, menu: QMenu | None = None) -> QToolButton:
     made = QToolButton()
     made.setIcon(icon(icon_name))
     made.setToolTip(tip)
     made.setAccessibleName(tip)
     made.setIconSize(QSize(18, 18))
-    menu = QMenu(made)
+    if menu:
+        made.setMenu(menu)
+        made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    return made
+
+
+def popover(parent: QWidget, content: QWidget) -> QMenu:
+    """A menu that is nothing but `content`."""
+    menu = QMenu(parent)
     holder = QWidgetAction(menu)
     holder.setDefaultWidget(content)
     menu.addAction(holder)
-    made.setMenu(menu)
-    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    return made
+    return menu
 
 
 def row(*items: Item, spacing: int = 6, margins: tuple[int, int] = (0, 0)) -> QBoxLayout:
@@ -179,28 +201,3 @@ def rule() -> QFrame:
     line.setObjectName("rule")
     line.setFixedHeight(1)
     return line
-
-
-def scan_filters() -> str:
-    """For a dialog that opens scans and workspaces."""
-    kinds = {kind.name: kind.suffixes for kind in FORMATS} | {"Workspace": (WORKSPACE_SUFFIX,)}
-    everything = tuple(suffix for suffixes in kinds.values() for suffix in suffixes)
-    kinds = {"Scans and workspaces": everything, **kinds, "All files": ("",)}
-    return ";;".join(f"{name} (*{' *'.join(suffixes)})" for name, suffixes in kinds.items())
-
-
-def ask_where_to_save(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -> Path | None:
-    """`kinds` gives each kind of file's suffix by its title."""
-    filters = {f"{kind} (*{suffix})": suffix for kind, suffix in kinds.items()}
-    dialog = QFileDialog(parent, title, last_folder(), acceptMode=QFileDialog.AcceptMode.AcceptSave)
-    dialog.setNameFilters(list(filters))
-    # The dialog adds the suffix itself, so that it asks before replacing the file we will write.
-    dialog.setDefaultSuffix(next(iter(kinds.values())))
-    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
-    dialog.selectFile(name.replace(".", "_"))
-    chosen = dialog.selectedFiles() if dialog.exec() else []
-    dialog.deleteLater()
-    if not chosen:
-        return None
-    remember_folder(path := Path(chosen[0]))
-    return path

@@ -1,44 +1,17 @@
 """The fields that set a pane's checkpoint against the truth or against another checkpoint."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from danet.analysis import differences
-from danet.analysis.matching import distinct, why_no_truth
-from danet.card import Card, read_card
-from danet.errors import DanetError
+from danet.analysis.matching import why_no_truth
 from danet.fields import Field
 from danet.progress import Progress
-from danet.scan import Scan
 
+from .checkpoints import checkpoint_title
 from .fields import field_kind, has_attention, has_result, has_truth
-from .snapshot import State, checkpoint_title
+from .snapshot import State, labelled_scan
 
 _PAIR = ("checkpoint", "compared", "results")
-
-
-def labelled_scan(state: State) -> Scan:
-    """The open scan with the state's truth as its labels."""
-    return with_labels(state.opened.scan, state.truth)
-
-
-def with_labels(scan: Scan, truth: Field | None) -> Scan:
-    if truth is None or truth.classes is None:
-        return replace(scan, labels=None)
-    return replace(scan, labels=truth.values, classes=truth.classes)
-
-
-def titles(checkpoints: Sequence[str]) -> dict[str, str]:
-    """What users read for each checkpoint, no two alike."""
-    return dict(zip(checkpoints, distinct(list(map(checkpoint_title, checkpoints))), strict=True))
-
-
-def card_of(checkpoint: str) -> Card | None:
-    """None if the file has gone; a result that it gave earlier still stands."""
-    try:
-        return read_card(checkpoint)
-    except DanetError:
-        return None
 
 
 def counterpart(state: State, checkpoint: str) -> str:

@@ -12,7 +12,7 @@ from danet.editing.corrections import Change, Corrections
 from danet.editing.vocabulary import NO_CLASSES
 from danet.errors import DanetError
 
-from .comparison_fields import card_of
+from .checkpoints import card_of
 from .drafts import Drafts
 from .fields import LABEL_FIELDS
 from .look import look_of

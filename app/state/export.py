@@ -9,8 +9,7 @@ from danet.io import check_writable, write_scan
 from danet.progress import Progress, part
 from danet.results import result_fields
 
-from .comparison_fields import labelled_scan
-from .snapshot import State
+from .snapshot import State, labelled_scan
 
 
 def export_points(state: State, path: Path, chosen: np.ndarray | None, progress: Progress) -> None:

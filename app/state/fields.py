@@ -10,7 +10,8 @@ from danet.editing.vocabulary import Vocabulary
 from danet.fields import Field
 from danet.progress import Progress
 
-from .snapshot import State, checkpoint_title, classifies
+from .checkpoints import checkpoint_title, classifies
+from .snapshot import State
 
 Compute = Callable[[State, str, Progress], Field]
 """Takes the state and a checkpoint."""

@@ -1,6 +1,6 @@
 """The scores of the open folder's rooms, gathered as rooms are segmented or all in one go."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +12,9 @@ from danet.analysis.scorecard import Scorecard, score
 from danet.errors import ScanError
 from danet.progress import Progress, part
 
-from .comparison_fields import can_be_scored, card_of, labelled_scan
+from .checkpoints import card_of
+from .comparison_fields import can_be_scored
+from .snapshot import labelled_scan
 from .studio import Studio
 
 if TYPE_CHECKING:
@@ -28,18 +30,12 @@ class FolderScores(QObject):
     def __init__(self, studio: Studio, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._studio = studio
-        self.folder: tuple[Path, ...] = ()
         self.cards: dict[tuple[Path, str], Scorecard] = {}  # by room and checkpoint
         self.trained_on: set[tuple[Path, str]] = set()  # likewise
         self.points: dict[Path, int] = {}
         self.problems: dict[Path, str] = {}
-        studio.watch(self._forget, "thorough")
-        studio.watch(self._note_open_room, "room", "results")
-
-    def list_rooms(self, paths: Iterable[Path]) -> None:
-        self.folder = tuple(paths)
-        self._forget()
-        self._note_open_room()
+        studio.watch(self._forget, "thorough", "folder")
+        studio.watch(self._note_open_room, "room", "results", "folder")
 
     @property
     def running(self) -> bool:
@@ -53,11 +49,11 @@ class FolderScores(QObject):
         state = self._studio.state
         lacking = [
             path
-            for path in self.folder
+            for path in state.folder
             if path not in self.problems
             and any((path, name) not in self.cards for name in state.compared)
         ]
-        waiting = lacking or list(self.folder)
+        waiting = lacking or list(state.folder)
         load: Callable[[str], Checkpoint] = cache(lambda name: danet.load_checkpoint(name))
 
         def score_room(index: int, progress: Progress) -> "list[RoomResult] | ScanError":
@@ -111,7 +107,7 @@ class FolderScores(QObject):
 
     def _note_open_room(self) -> None:
         state = self._studio.state
-        if state.room and (path := state.room.scan.path) and path in self.folder:
+        if state.room and (path := state.room.scan.path) and path in state.folder:
             self.points[path] = len(state.room)
             for checkpoint, result in state.results.items():
                 if not can_be_scored(state, checkpoint):

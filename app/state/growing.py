@@ -11,8 +11,10 @@ from danet.classes import UNLABELLED
 from danet.progress import Progress
 
 from .camera import STANDARD_VIEWS, Box, Camera, vector
+from .cutaway import in_the_way
 from .look import Look, look_of
-from .room import Room
+from .picking import share_in_sight
+from .snapshot import Selection, State
 from .studio import Studio
 
 GROWING_TOOLS = ("object", "plane")
@@ -58,22 +60,24 @@ class DoubtTour(QObject):
         visited = self._visited.setdefault(state.pane.checkpoint, np.zeros(len(room), bool))
         look = replace(look_of(studio, state.pane), cut=0)  # the camera will turn to face it
 
-        def find(progress: Progress) -> np.ndarray | None:
+        def find(progress: Progress) -> tuple[np.ndarray, Camera] | None:
             allowed = _shown(look) & ~visited & (state.corrections.labels == UNLABELLED)
-            return room.patches.most_doubtful(result.prediction, result.confidence, allowed)
+            region = room.patches.most_doubtful(result.prediction, result.confidence, allowed)
+            return None if region is None else (region, _facing(look, state, region))
 
-        def show(region: np.ndarray | None) -> None:
+        def show(found: tuple[np.ndarray, Camera] | None) -> None:
             if studio.state.room is not room:
                 return
-            if region is None:
+            if found is None:
                 studio.select(None)
                 again = " The next is the first again." if visited.any() else ""
                 studio.noticed.emit(f"No doubtful region is left.{again}")
                 visited[:] = False
                 return
+            region, camera = found
             visited[region] = True
             name = result.classes.names[np.bincount(result.prediction[region]).argmax()]
-            studio.update(camera=_facing(room, room.positions[region], studio.state.camera))
+            studio.update(camera=camera)
             studio.select(
                 region,
                 f"{name} at {result.confidence[region].mean():.0%} confidence. "
@@ -89,11 +93,25 @@ def _shown(look: Look) -> np.ndarray:
     return mask
 
 
-def _facing(room: Room, positions: np.ndarray, camera: Camera) -> Camera:
-    """From the middle of the room, so that the cutaway leaves the wall behind them standing."""
-    box = Box.around(positions)
+def _facing(look: Look, state: State, region: np.ndarray) -> Camera:
+    """From the middle of the room, so that the cutaway leaves the wall behind the region standing.
+
+    Another direction is taken if it shows more of the region.
+    """
+    room, sample = look.room, Selection(region, "").sample
+    box = Box.around(room.positions[region])
     x, y, _ = room.bounds.corners.mean(axis=0) - box.corners.mean(axis=0)
-    azimuth = math.degrees(math.atan2(y, x))
-    camera = replace(camera, azimuth=azimuth, elevation=STANDARD_VIEWS["home"][1])
+    inwards = math.degrees(math.atan2(y, x))
     low, high = np.subtract(box.low, _SURROUNDINGS), np.add(box.high, _SURROUNDINGS)
-    return camera.framing(Box(vector(low), vector(high)).corners)
+    corners = Box(vector(low), vector(high)).corners
+
+    def in_sight(camera: Camera) -> float:
+        cut = in_the_way(camera) if state.cutaway else 0
+        return round(share_in_sight(replace(look, cut=cut), camera, sample), 1)
+
+    cameras = (
+        replace(state.camera, azimuth=inwards + turn, elevation=elevation).framing(corners)
+        for elevation in (STANDARD_VIEWS["home"][1], 10, 65)
+        for turn in (0, 45, -45)
+    )
+    return max(cameras, key=in_sight)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,27 +27,35 @@ _ALIKE = 50  # of 255
 
 
 @dataclass(frozen=True)
+class Hiding:
+    """Points whose class in any of `fields` has one of `names` are left out of panes and charts."""
+
+    names: frozenset[str] = frozenset()
+    fields: tuple[Field, ...] = ()  # the legend's comes first
+
+    def shown(self, points: Points = EVERY) -> np.ndarray | None:
+        """A mask of the others among `points`, or None if no class is hidden."""
+        tables = {f: [not is_hidden(n, self.names) for n in class_names(f)] for f in self.fields}
+        masks = [np.take(table, f.values[points]) for f, table in tables.items() if not all(table)]
+        return reduce(np.logical_and, masks) if masks else None
+
+
+NOTHING_HIDDEN = Hiding()
+
+
+@dataclass(frozen=True)
 class Look:
     """Equal looks draw equal points. Its methods cost time only for the points asked about."""
 
     room: Room
     field: Field
     scale: Scale | None  # for a field of numbers
-    class_fields: tuple[Field, ...]  # those by which classes are hidden; the legend's first
-    hidden_classes: frozenset[str]
+    hiding: Hiding
     clip_box: Box | None
     cut: int  # the parts of the room's shell to leave out
     selection: Selection | None
     theme: Theme
     underlay: bool = False
-
-    def in_shown_classes(self, points: Points = EVERY) -> np.ndarray:
-        shown = np.ones(self.room.shell[points].shape, bool)
-        for field in self.class_fields:
-            table = [not is_hidden(name, self.hidden_classes) for name in class_names(field)]
-            if not all(table):
-                shown &= np.array(table).take(field.values[points])
-        return shown
 
     def mostly_cuts(self, points: np.ndarray) -> bool:
         """Who selects or isolates the ceiling wants to see it, so then the cutaway gives way."""
@@ -57,7 +66,8 @@ class Look:
         shown = self.room.shell[points] & self.cut == 0
         if self.selection and self.mostly_cuts(self.selection.sample):
             shown |= self.selection.mask[points]
-        shown &= self.in_shown_classes(points)
+        if (unhidden := self.hiding.shown(points)) is not None:
+            shown &= unhidden
         if self.clip_box:
             shown &= self.clip_box.holds(self.room.positions[points])
         return np.flatnonzero(shown) if isinstance(points, slice) else points[shown]
@@ -111,18 +121,16 @@ def look_of(studio: "Studio", pane: Pane) -> Look:
         room=state.opened,
         field=field,
         scale=scale,
-        class_fields=tuple(dict.fromkeys(filter(None, class_fields))),
-        hidden_classes=state.hidden_classes,
+        hiding=Hiding(state.hidden_classes, tuple(dict.fromkeys(filter(None, class_fields)))),
         clip_box=state.clip_box,
         cut=in_the_way(state.camera) if state.cutaway else 0,
         selection=state.selection,
         theme=state.theme,
         underlay=state.underlay and field.classes is not None,
     )
-    if state.hidden_classes:
-        sample = look.room.sample(5000)
-        if look.mostly_cuts(sample[look.in_shown_classes(sample)]):
-            return replace(look, cut=0)
+    sample = look.room.sample(5000)
+    if (shown := look.hiding.shown(sample)) is not None and look.mostly_cuts(sample[shown]):
+        return replace(look, cut=0)
     return look
 
 

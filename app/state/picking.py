@@ -14,6 +14,7 @@ from .look import Look
 Size = tuple[int, int]
 _REACH = 8  # pixels by which a click may miss
 _BRUSH_DEPTH = 0.03  # metres behind the front surface, besides its slant
+_GLANCE = 48  # pixels a side
 _CHUNK = 1 << 18  # points projected at a time, so that they stay in the processor's cache
 
 
@@ -65,6 +66,16 @@ def points_under(
     mask = np.zeros(len(look.room), bool)
     mask[points] = depths < nearest.take(pixels) + _BRUSH_DEPTH + 2 * (reach + 2) * pixel
     return mask
+
+
+def share_in_sight(look: Look, camera: Camera, points: np.ndarray) -> float:
+    """Roughly, the share of `points` that no other visible points hide."""
+    size = (_GLANCE, _GLANCE)
+    pixels, depths = _pixels(look, look.visible(look.room.sample(50_000)), camera, size)
+    nearest = np.full(_GLANCE**2 + 1, np.inf, np.float32)
+    np.minimum.at(nearest, pixels, depths)
+    pixels, depths = _pixels(look, points, camera, size)
+    return float(np.mean(depths < nearest.take(pixels) + 4 * camera.metres_per_pixel(size)))
 
 
 def draw_stroke(painter: QPainter, stroke: Sequence[QPointF], width: float, ink: QColor) -> None:

@@ -3,8 +3,8 @@
 from danet.analysis.matching import merge_classes
 from danet.analysis.tables import CHANGE, Cell, Change, Percent, Table
 
-from .comparison_fields import titles
-from .snapshot import State, checkpoint_title
+from .checkpoints import checkpoint_title, titles
+from .snapshot import State
 
 
 def verdict(state: State, checkpoint: str) -> str:

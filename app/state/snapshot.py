@@ -1,20 +1,20 @@
 """Everything that is open, shown and selected, as one immutable value."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cache, cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from danet.card import read_card, shipped_checkpoints
 from danet.editing.corrections import Corrections
 from danet.editing.vocabulary import Vocabulary
-from danet.errors import DanetError
 from danet.fields import Field
+from danet.scan import Scan
 
 from .camera import Box, Camera
+from .checkpoints import classifies
 from .room import Room
 from .theme import LIGHT, Theme
 
@@ -26,35 +26,6 @@ MAX_PANES = 4
 BANDWIDTHS = (0.01, 1.0)  # metres
 POINT_SIZES = (0.25, 4.0)
 BRUSH_SIZES = (6.0, 120.0)  # pixels across
-
-
-def shipped() -> list[str]:
-    """The shipped checkpoints that the window can run, the default first."""
-    return [*shipped_checkpoints("rooms"), *shipped_checkpoints("shapes")]
-
-
-def classifies(checkpoint: str) -> bool:
-    """Whether it names a whole shape, where the others segment rooms."""
-    try:
-        return _task_of(checkpoint) == "shapes"
-    except DanetError:
-        return False
-
-
-def check_usable(checkpoint: str | Path) -> None:
-    """Raise a DanetError unless it segments rooms or classifies shapes."""
-    if (card := read_card(checkpoint)).task != "shapes":
-        card.check_task(checkpoint, "rooms")
-
-
-@cache
-def _task_of(checkpoint: str) -> str:
-    return read_card(checkpoint).task
-
-
-def checkpoint_title(checkpoint: str) -> str:
-    """A checkpoint is known by its shipped name or its file's path; this is what users read."""
-    return Path(checkpoint).name.removesuffix(".safetensors")
 
 
 @dataclass(frozen=True)
@@ -159,6 +130,22 @@ class State:
         return tuple(dict.fromkeys(pane.checkpoint for pane in self.panes))
 
     @property
+    def of_shapes(self) -> bool:
+        """Whether every pane's checkpoint classifies shapes."""
+        return all(map(classifies, self.compared))
+
+    @property
     def baseline(self) -> str:
         """The checkpoint that others are compared with: the first pane's."""
         return self.panes[0].checkpoint
+
+
+def labelled_scan(state: State) -> Scan:
+    """The open scan with the state's truth as its labels."""
+    return with_labels(state.opened.scan, state.truth)
+
+
+def with_labels(scan: Scan, truth: Field | None) -> Scan:
+    if truth is None or truth.classes is None:
+        return replace(scan, labels=None)
+    return replace(scan, labels=truth.values, classes=truth.classes)

@@ -9,27 +9,25 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-import danet
 from danet.editing.corrections import Corrections
 from danet.errors import DanetError
 from danet.fields import Field
 from danet.io import find_scans
-from danet.progress import Progress, part
+from danet.progress import Progress
 
 from . import comparison_fields  # noqa: F401  # adds its rows to FIELDS
+from .checkpoints import checkpoint_title, classifies
 from .editor import Editor
 from .field_cache import FieldCache
 from .fields import FIELDS, kind_of
 from .jobs import Jobs
 from .room import Overrides, Room
-from .snapshot import MAX_PANES, Pane, Selection, State, checkpoint_title, classifies
+from .running import Classifications, Segmentations, run_checkpoints
+from .snapshot import MAX_PANES, Pane, Selection, State
 
 if TYPE_CHECKING:
-    from danet.segmentation import Segmentation
     from danet.shapes.inference import Classification
 
-Segmentations = dict[str, "Segmentation"]
-Classifications = dict[str, "Classification"]
 
 # Announced as "fields": after any of these, `Studio.field` may give another answer.
 _FIELD_INPUTS = {"room", "truth", "results", "classified", "log_density"}
@@ -201,6 +199,10 @@ class Studio(QObject):
         """Run `checkpoints`, by default the panes'. `reveal` sees to it that a pane shows it."""
         state = self.state
         chosen = checkpoints or state.compared
+        if state.opened.orientation.doubt and not state.even_if_no_room:  # the window says why
+            chosen = list(filter(classifies, chosen))
+        if not chosen:
+            return
 
         def show(found: tuple[Room, Segmentations, Classifications]) -> None:
             room, results, classified = found
@@ -300,34 +302,6 @@ class Studio(QObject):
             self.update(selection=None)
         else:
             self.update(selection=Selection(mask, description, source))
-
-
-def run_checkpoints(
-    state: State, checkpoints: Sequence[str], progress: Progress
-) -> tuple[Room, Segmentations, Classifications]:
-    """The room is another if the scan had to stand as an object, or as a room again."""
-    room, count = state.opened, len(checkpoints)
-    is_object = all(map(classifies, (*checkpoints, *state.results)))
-    if checkpoints and is_object != room.is_object:
-        room = room.as_object() if is_object else Room.upright(room.scan, room.overrides)
-    results, classified = {}, {}
-    for number, checkpoint in enumerate(checkpoints):
-        progress(number / count, "Loading the network")
-        if classifies(checkpoint):
-            classified[checkpoint] = danet.classify(
-                room.scan, checkpoint, up=room.overrides.up, device=state.device
-            )
-            continue
-        results[checkpoint] = danet.segment(
-            room.scan,
-            checkpoint,
-            device=state.device,
-            orientation=room.orientation,
-            thorough=state.thorough,
-            even_if_no_room=state.even_if_no_room,
-            progress=part(progress, number / count, (number + 1) / count),
-        )
-    return room, results, classified
 
 
 def _changed(panes: tuple[Pane, ...], index: int, **changes: str) -> tuple[Pane, ...]:

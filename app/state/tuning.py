@@ -17,9 +17,9 @@ from danet.progress import Progress
 from danet.scan import Scan
 from danet.training.watch import Watch
 
-from .comparison_fields import labelled_scan, with_labels
+from .checkpoints import shipped
 from .room import Room
-from .snapshot import State, shipped
+from .snapshot import State, labelled_scan, with_labels
 from .workspace import SUFFIX, load_workspace
 
 

@@ -22,19 +22,9 @@ from danet.errors import DanetError, FileError
 from danet.progress import Progress, silent
 
 from .camera import Box, Camera
+from .checkpoints import check_usable, checkpoint_title, shipped
 from .room import Overrides, Room
-from .snapshot import (
-    BANDWIDTHS,
-    MAX_PANES,
-    POINT_SIZES,
-    Pane,
-    Selection,
-    State,
-    check_usable,
-    checkpoint_title,
-    classifies,
-    shipped,
-)
+from .snapshot import BANDWIDTHS, MAX_PANES, POINT_SIZES, Pane, Selection, State
 
 SUFFIX = ".danet"
 VERSION = 1
@@ -217,8 +207,6 @@ def load_workspace(
     if lost := len(stored.folder) - len(settings["folder"]):
         warnings.append(f"{lost} of the folder’s rooms are no longer there.")
     segmented = [keys[one.key] for one in stored.checkpoints if one.segmented and one.key in keys]
-    if room.orientation.doubt and not stored.settings.even_if_no_room:
-        segmented = list(filter(classifies, segmented))
     return Restored(room, settings, segmented, warnings, fits)
 
 

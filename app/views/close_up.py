@@ -25,7 +25,7 @@ class CloseUp(QWidget):
         self._around = np.empty((0, 3), np.float32)
         self._dragged_from = QPointF()
         self.setFixedHeight(220)
-        studio.watch(self._repaint, "camera")
+        studio.watch(self.update, "camera")
 
     def show_neighbours(self, neighbours: Neighbours | None) -> None:
         self.neighbours = neighbours
@@ -61,6 +61,3 @@ class CloseUp(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         step, self._dragged_from = event.position() - self._dragged_from, event.position()
         self._studio.update(camera=self._studio.state.camera.dragged(step.x(), step.y()))
-
-    def _repaint(self) -> None:
-        self.update()

@@ -32,6 +32,7 @@ from .scene import dot_size
 
 _ZOOM_A_NOTCH = 1.2
 _SHORT_KEY = 4  # classes
+_MARKED = ("picked", "measured", "neighbours", "stage", "paint", "tool", "active_pane")
 _Button, _Key = Qt.MouseButton, Qt.KeyboardModifier
 
 
@@ -44,16 +45,7 @@ class Overlay(QWidget):
         self._trail: list[QPointF] = []  # of the mouse, since its button went down
         self._dragging = self._outlining = False
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        studio.watch(
-            self._repaint,
-            "picked",
-            "measured",
-            "neighbours",
-            "stage",
-            "paint",
-            "tool",
-            "active_pane",
-        )
+        studio.watch(self.update, *_MARKED)
         studio.watch(self._show_tool, "tool", "brush")
         self._show_tool()
 
@@ -188,9 +180,6 @@ class Overlay(QWidget):
         else:
             mask, where = points_inside(*view, self._outline()), "inside"
         _take(self._studio, state.painting, f"{where} the {state.tool}", keys, mask)
-
-    def _repaint(self) -> None:
-        self.update()
 
     def _show_tool(self) -> None:
         state = self._studio.state

@@ -11,7 +11,7 @@ from danet.atomic import replacing
 from danet.errors import DanetError, FileError
 from danet.progress import Progress, silent
 
-from ..state.comparison_fields import titles
+from ..state.checkpoints import titles
 from ..state.fields import kind_of
 from ..state.look import Look, class_entries, is_hidden, look_of
 from ..state.picking import Size
@@ -131,7 +131,7 @@ def _lay_out_legend(
         for look in looks
         if look.field.classes
         for name, color, _ in class_entries(look.field)
-        if not is_hidden(name, look.hidden_classes)
+        if not is_hidden(name, look.hiding.names)
     )
     legend, x, y = [], MARGIN, top
     for name, color in entries:

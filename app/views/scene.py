@@ -14,7 +14,7 @@ from ..state.look import Look
 # Eye-dome shading darkens by a step in depth over the scene's size. Telling it that the scene is
 # this many dots across makes it equally strong at every zoom and resolution.
 _SHADED_SCENE = 1800
-_LARGEST_DOT = 14  # pixels
+_LARGEST_DOT = 24  # pixels
 
 
 def dot_size(

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import danet
+from app.state.checkpoints import shipped
 from app.state.room import Room
-from app.state.snapshot import shipped
 from app.window import MainWindow
 from danet.io import write_scan
 from danet.resources import SAMPLE_ROOM

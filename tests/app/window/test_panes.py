@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QApplication
 
 import danet
 from app.state.camera import Box
+from app.state.checkpoints import classifies
 from app.views import viewport
-from danet.classes import S3DIS_CLASSES
+from tests.analysis.samples import named
 from tests.app.window.user import NO_KEY, RIGHT, pixels, showing
 
 
@@ -268,11 +269,16 @@ def test_a_hidden_class_is_hidden_in_any_letter_case(viewer, renamed, monkeypatc
     viewer.click_class("floor")
     viewer.studio.compare(["s3dis", renamed])
     viewer.studio.update(active_pane=1)
-    color = S3DIS_CLASSES.colors[1]
-    assert showing(viewer.sees(1), color) == 0
+    viewer.wait()
+
+    def floor_points(pane):
+        look = viewer.overlay(pane).look
+        names = named(look.field.values[look.visible()], look.field.classes)
+        return np.count_nonzero(np.char.lower(names.astype(str)) == "floor")
+
+    assert (floor_points(0), floor_points(1)) == (0, 0)
     viewer.click_class("FLOOR")
-    # The disturbed network may find little floor.
-    assert min(showing(viewer.sees(pane), color) for pane in (0, 1)) > 100
+    assert floor_points(0) > 0 < floor_points(1)
 
 
 def test_a_checkpoint_without_iam_says_so(viewer, plain, monkeypatch):
@@ -315,6 +321,17 @@ def test_the_window_fits_1280_by_720_with_every_tab(viewer, theme):
     assert window.grid.width() > 1280 / 2
     assert viewer.sees()[0, 0].tobytes().hex() == viewer.state.theme.canvas[1:]
     assert viewer.state.theme.name == theme.lower()
+
+
+def test_three_checkpoints_are_compared_without_cut_names_or_scrolling(viewer):
+    three = [name for name in viewer.state.checkpoints if not classifies(name)][:3]
+    viewer.studio.update(results=dict.fromkeys(three, viewer.state.result))
+    viewer.studio.compare(three)
+    viewer.choose("Compare")
+    table = viewer.window.tabs.comparison.table
+    assert table.model().columnCount() == 6
+    assert table.columnWidth(0) >= table.sizeHintForColumn(0)
+    assert not table.horizontalScrollBar().isVisible()
 
 
 def test_a_class_has_the_first_panes_colour_in_every_pane(viewer, plain, monkeypatch):

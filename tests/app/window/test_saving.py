@@ -6,13 +6,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication
 
 import danet
 from app import files
 from app.state.camera import Box
 from app.state.room import Overrides
 from app.state.workspace import load_workspace, save_workspace
+from app.views import grid, tiles
 from danet.errors import FileError
 from danet.io import write_scan
 from tests.app.window.user import pixels, showing
@@ -78,6 +81,44 @@ def test_a_moved_scan_is_noticed_and_can_be_located(viewer, project, tmp_path, m
     assert viewer.state.room.scan.path == moved
     assert viewer.state.selection.description == "low"
     assert not viewer.window.banner.isVisible()
+
+
+def test_a_moved_room_folder_is_located_as_a_folder(user, room_file, tmp_path, answer_dialog):
+    (folder := tmp_path / "office_1").mkdir()
+    scan = danet.read_scan(room_file)
+    np.savetxt(folder / "office_1.txt", np.hstack([scan.xyz, scan.colors]), "%g")
+    user.open(folder)
+    save_workspace(user.state, tmp_path / "work.danet")
+    (tmp_path / "moved").mkdir()
+    moved = folder.rename(tmp_path / "moved" / folder.name)
+    user.open(tmp_path / "work.danet")
+    answer_dialog(moved)
+    user.window.banner.remedy_button.click()
+    user.wait()
+    assert (user.state.room.scan.path, user.window.banner.isVisible()) == (moved, False)
+
+
+def test_dialogs_start_beside_what_was_last_opened_or_saved(
+    user, room_file, tmp_path, answer_dialog
+):
+    def start_of(action):
+        def look():
+            dialog = QApplication.activeModalWidget()
+            seen.append(Path(dialog.directory().path()))
+            dialog.reject()
+
+        seen = []
+        QTimer.singleShot(0, look)
+        action.trigger()
+        return seen[0]
+
+    actions = [user.window.menus.actions[t] for t in ("Open…", "Open Folder…", "Export Scan…")]
+    actions.append(user.window.tabs.checkpoints.add_action)
+    user.open(room_file)
+    assert set(map(start_of, actions)) == {room_file.parent}
+    answer_dialog(tmp_path / "copy.ply")
+    user.choose("Export Scan…")
+    assert set(map(start_of, actions)) == {tmp_path}
 
 
 def test_a_changed_scan_is_noticed_and_its_selection_dropped(viewer, project):
@@ -168,6 +209,19 @@ def test_a_view_is_exported_for_print_with_its_legend(viewer, tmp_path, answer_d
     assert showing(picture[-60:], colors["ceiling"]) > 80  # cut away, but in the legend
     assert (picture[0, -1] == 255).all()
     assert np.array_equal(viewer.sees(), on_screen)
+
+
+@pytest.mark.parametrize("orthographic", [False, True])
+def test_the_tiles_of_a_picture_leave_no_seams(viewer, monkeypatch, orthographic):
+    viewer.studio.update(camera=replace(viewer.state.camera, orthographic=orthographic))
+    monkeypatch.setattr(grid, "PRINT_WIDTH", 900)
+    pictures = []
+    for side in (200, 900):
+        monkeypatch.setattr(tiles, "_TILE", side)
+        viewer.studio.jobs.start("picture", viewer.window.grid.picture(), pictures.append)
+        viewer.wait()
+    tiled, whole = (pixels(picture).astype(int) for picture in pictures)
+    assert (abs(tiled - whole).max(axis=2) > 12).mean() < 0.002
 
 
 def test_a_folder_opens_at_its_first_room_and_steps_on(user, room_file, tmp_path):

@@ -175,6 +175,9 @@ def test_a_scan_that_is_no_room_says_so_and_can_be_segmented_anyway(user, tmp_pa
     assert user.state.pane.field == "height"
     assert user.state.room.orientation.doubt in user.window.doubt.message.text()
     assert user.window.segment_panel.button.text() == "Segment Anyway"
+    user.studio.compare(["s3dis", "simulated"])
+    user.wait()
+    assert (user.state.results, user.window.banner.isVisible()) == ({}, False), "one is enough"
     user.click(user.window.segment_panel.button)
     assert len(user.state.result.prediction) == 4000
     assert user.window.doubt.isVisible()

@@ -312,6 +312,24 @@ def test_doubtful_regions_come_one_after_another_and_in_view(viewer):
     assert not (viewer.state.selection.mask & first).any()
 
 
+def test_a_doubtful_region_under_a_table_is_seen_from_low_down(viewer):
+    room, result = viewer.state.room, viewer.state.result
+    rng, middle = np.random.default_rng(0), room.bounds.corners.mean(axis=0) * [1, 1, 0]
+    positions = middle + rng.uniform([-2, -2, 0], [2, 2, 0], (len(room), 3))
+    positions[::2] = middle + rng.uniform([-1, -1, 0.5], [1, 1, 0.5], positions[::2].shape)
+    beneath = np.linalg.norm(positions - middle, axis=1) < 0.2
+    room = replace(room, positions=positions.astype(np.float32), shell=np.zeros_like(room.shell))
+    result = replace(
+        result,
+        prediction=np.ones_like(result.prediction),
+        confidence=np.where(beneath, 0.3, 1).astype(np.float32),
+    )
+    viewer.studio.show_room(room, results={viewer.state.pane.checkpoint: result})
+    viewer.press("n")
+    assert viewer.state.camera.elevation < 20
+    assert showing(viewer.sees(), result.classes.colors[1]) > 500
+
+
 def test_classes_are_recoloured_everywhere_and_colour_shows_under_them(viewer):
     viewer.press("2")
     name_class(viewer, "Rename or Recolour Class…", "floor", "#ff00ff")
@@ -335,5 +353,7 @@ def test_fine_tuning_takes_workspaces_and_scans_and_never_replaces_its_parent(
     with pytest.raises(DanetError, match="starting checkpoint"):
         fine_tune(state, plain, [workspace], Path(plain), 1, watch, silent)
     watch.finish()
+    (stale := tmp_path / "c.resume").write_text("of another run")
     fine_tune(state, plain, [workspace, room_file], child := tmp_path / "c", 1, watch, silent)
     assert [each.labelled for each in read_card(child).trained_on] == [count, len(state.room)]
+    assert stale.read_text() == "of another run"

@@ -9,9 +9,9 @@ from app.charts.against_density import AccuracyDensity, DensityAttention
 from app.charts.bars import ClassShares
 from app.charts.binning import Bins
 from app.charts.catalogue import CHARTS, make_chart
-from app.charts.hiding import Hiding
 from app.charts.histogram import Histogram
 from app.charts.matrix import ClassMatrix
+from app.state.look import Hiding
 from danet.classes import ClassList
 from danet.errors import DanetError
 from danet.fields import Field

@@ -131,6 +131,7 @@ def test_the_density_test_plots_each_checkpoint_and_belongs_to_its_room(
     press(panel.run_button)
     settle()
     assert panel.view.message.isVisible(), "the second click cancels"
+    assert not panel.export_action.isEnabled()
 
     mouse.choose(panel.chooser, "Thin with range")
     press(panel.run_button)
@@ -138,7 +139,11 @@ def test_the_density_test_plots_each_checkpoint_and_belongs_to_its_room(
     at_full_density = [line.get_ydata()[0] for line in mouse.drawn(panel.view).axes.lines]
     expected = [100 * miou(TRUTH, predicted(results[name])) for name in ("s3dis", plain)]
     assert at_full_density == pytest.approx(expected)
+    assert panel.export_action.isEnabled()
+    panel.hide()
     segmented.reopen()
+    assert not panel.export_action.isEnabled()
+    panel.show()
     assert panel.view.message.isVisible()
 
 
@@ -152,7 +157,7 @@ def rooms(studio, show, settle, tmp_path):
     paths[2].write_text("no scan")
     write_scan(replace(room(2), labels=np.roll(room(2).labels, 1000)), paths[3])
     panel = show(RoomsPanel)
-    panel.show_folder(paths)
+    studio.open(*paths)
     settle()
     return panel
 
@@ -185,6 +190,20 @@ def test_rooms_are_scored_sorted_and_stepped_through(rooms, studio, settle):
     rooms.next_action.trigger()
     settle()
     assert studio.state.room.scan.path.stem == worst_first[0]
+
+
+def test_rooms_stay_sorted_by_a_checkpoint_when_its_column_moves(rooms, studio, settle, plain):
+    press(rooms.score_button)
+    settle()
+    header = rooms.table.horizontalHeader()
+    mouse.click(header.viewport(), QPoint(header.sectionViewportPosition(2) + 15, 8))
+    worst_first = list(mouse.cells(rooms.table))
+    assert worst_first != [path.stem for path in rooms.folder]
+    for checkpoints, column in ((["s3dis", plain], 1), ([plain, "s3dis"], 2), (["s3dis"], 2)):
+        studio.compare(checkpoints)
+        settle()
+        assert header.sortIndicatorSection() == column
+        assert list(mouse.cells(rooms.table)) == worst_first
 
 
 def test_stepping_gets_past_a_broken_room_and_keeps_segmenting(rooms, studio, settle):

@@ -1,0 +1,58 @@
+"""What the window knows of a checkpoint without loading it. Its key is a shipped name or a path."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from danet.analysis.matching import distinct
+from danet.card import Card, read_card, shipped_checkpoints
+from danet.errors import DanetError
+
+
+def shipped() -> list[str]:
+    """The shipped checkpoints that the window can run, the default first."""
+    return [*shipped_checkpoints("rooms"), *shipped_checkpoints("shapes")]
+
+
+def classifies(checkpoint: str) -> bool:
+    """Whether it names a whole shape, where the others segment rooms."""
+    try:
+        return _task_of(checkpoint) == "shapes"
+    except DanetError:
+        return False
+
+
+@cache
+def _task_of(checkpoint: str) -> str:
+    return read_card(checkpoint).task
+
+
+def check_usable(checkpoint: str | Path) -> None:
+    """Raise a DanetError unless it segments rooms or classifies shapes."""
+    if (card := read_card(checkpoint)).task != "shapes":
+        card.check_task(checkpoint, "rooms")
+
+
+def checkpoint_title(checkpoint: str) -> str:
+    return Path(checkpoint).name.removesuffix(".safetensors")
+
+
+def titles(checkpoints: Sequence[str]) -> dict[str, str]:
+    """What users read for each checkpoint, no two alike."""
+    return dict(zip(checkpoints, distinct(list(map(checkpoint_title, checkpoints))), strict=True))
+
+
+def card_of(checkpoint: str) -> Card | None:
+    """None if the file has gone; a result that it gave earlier still stands."""
+    try:
+        return read_card(checkpoint)
+    except DanetError:
+        return None
+
+
+def terms_of(checkpoint: str) -> str:
+    """What to show wherever the checkpoint is picked."""
+    try:
+        return read_card(checkpoint).terms
+    except DanetError as error:
+        return str(error)

@@ -1,0 +1,46 @@
+"""Runs checkpoints on the open scan. For jobs."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import danet
+from danet.progress import Progress, part
+
+from .checkpoints import classifies
+from .room import Room
+from .snapshot import State
+
+if TYPE_CHECKING:
+    from danet.segmentation import Segmentation
+    from danet.shapes.inference import Classification
+
+Segmentations = dict[str, "Segmentation"]
+Classifications = dict[str, "Classification"]
+
+
+def run_checkpoints(
+    state: State, checkpoints: Sequence[str], progress: Progress
+) -> tuple[Room, Segmentations, Classifications]:
+    """The room is another if the scan had to stand as an object, or as a room again."""
+    room, count = state.opened, len(checkpoints)
+    is_object = all(map(classifies, (*checkpoints, *state.results)))
+    if checkpoints and is_object != room.is_object:
+        room = room.as_object() if is_object else Room.upright(room.scan, room.overrides)
+    results, classified = {}, {}
+    for number, checkpoint in enumerate(checkpoints):
+        progress(number / count, "Loading the network")
+        if classifies(checkpoint):
+            classified[checkpoint] = danet.classify(
+                room.scan, checkpoint, up=room.overrides.up, device=state.device
+            )
+            continue
+        results[checkpoint] = danet.segment(
+            room.scan,
+            checkpoint,
+            device=state.device,
+            orientation=room.orientation,
+            thorough=state.thorough,
+            even_if_no_room=state.even_if_no_room,
+            progress=part(progress, number / count, (number + 1) / count),
+        )
+    return room, results, classified
