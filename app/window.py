@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 TITLE = "DANet Studio"
 _SIZE = (1440, 860)
-_SIDEBAR_WIDTH, _TABS_WIDTH = 226, 360
+_SIDEBAR_WIDTH, _TABS_WIDTH = 226, 372
 
 
 class MainWindow(QMainWindow):

@@ -82,6 +82,7 @@ def further_stalls(window: MainWindow) -> Figures:
 
     clicks = {
         "density": lambda: studio.set_pane(field="density"),
+        "new_pane": lambda: studio.set_pane_count(2),
         "comparing": compare,
         "density_test": test_density,
         "export_scan": window.files.export_scan,
@@ -111,6 +112,7 @@ def _first_use(scan: Path) -> Figures:
         }
         studio.select(studio.state.result.confidence > 0.9)
         studio.editor.confirm_selection()
+        studio.set_pane_count(2)  # which the result would open; that pause is timed on its own
         window.menus.actions["Fine-tune…"].trigger()
         _settle(window)
         stop = QTimer(interval=100)

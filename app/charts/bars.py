@@ -111,7 +111,8 @@ class ClassShares(_ClassBars):
         self._list(field.classes, listed)
         self.colors[[is_hidden(name, hidden) for name in self.names], 3] = 0.25
         self.full_scale = float(np.max(self._values(self.counts), initial=0.01))
-        self.caption = f"{field.name}, % of points" + (source and f" ({source})")
+        points = "points" if self.counts.sum() == len(rows) else "labelled points"
+        self.caption = f"{field.name}, % of {points}" + (source and f" ({source})")
 
     def _values(self, counts: np.ndarray) -> np.ndarray:
         return ratio(counts[:, 0], counts.sum())

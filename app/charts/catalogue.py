@@ -84,7 +84,8 @@ def _hiding(state: State, look_up: LookUp) -> Hiding:
 def _class_shares(state: State, look_up: LookUp) -> Recipe:
     checkpoint = _needs_room(state)
     for key, field in _class_fields(state, look_up).items():
-        source = checkpoint_title(checkpoint) if "checkpoint" in kind_of(key).uses else ""
+        is_its = state.result and "checkpoint" in kind_of(key).uses
+        source = checkpoint_title(checkpoint) if is_its else ""
         return Recipe("bars.ClassShares", (field, state.hidden_classes, source))
     if classifies(checkpoint):
         raise DanetError("A shape has one class. Its probabilities are under Compare.")

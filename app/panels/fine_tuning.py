@@ -46,7 +46,7 @@ class FineTuningPanel(LivePanel):
         form.setContentsMargins(0, 0, 0, 0)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.addRow("Start from", self.parent_choice)
-        form.addRow("", self._terms)
+        form.addRow(self._terms)
         form.addRow("Time", self.minutes)
         form.addRow("Learn from", self.sources)
         form.addRow("", row(self.add_button, self._clear_button, None))

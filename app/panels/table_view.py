@@ -31,7 +31,7 @@ _VALUE = Qt.ItemDataRole.UserRole
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _VISIBLE_CHANGE = 0.0005
-_PADDING = 10  # pixels beside a cell's text
+_PADDING = 12  # pixels beside a title
 _SWATCH = 11
 
 
@@ -145,11 +145,11 @@ class TableView(QTableView):
         if not self.table.header:
             return
         metrics, header = self.fontMetrics(), self.horizontalHeader()
-        widths = [self.sizeHintForColumn(i) + _PADDING // 2 for i in range(header.count())]
+        widths = [self.sizeHintForColumn(i) + 2 for i in range(header.count())]
         names, widths[0] = widths[0], min(widths[0], 8 * metrics.height())
         for i, title in enumerate(self.table.header):
             spanned = widths[i + 1] if CHANGE in self.table.header[i + 1 : i + 2] else 0
-            wanted = min(metrics.horizontalAdvance(title), 5 * metrics.height()) + _PADDING + 2
+            wanted = min(metrics.horizontalAdvance(title), 5 * metrics.height()) + _PADDING
             lacking = wanted - spanned - widths[i]
             widths[i] += max(min(lacking, self.viewport().width() - sum(widths)), 0)
         spare = max(self.viewport().width() - sum(widths), 0)

@@ -155,6 +155,19 @@ def test_accuracy_against_log_density_selects_and_scores_a_range(chart, studio, 
     assert hint.startswith(f"{100 * np.mean((predicted == TRUTH)[mask]):.1f}% right")
 
 
+def test_the_accuracy_chart_names_the_curve_of_a_selection(chart, studio):
+    view = chart("density-accuracy")
+
+    def inked():
+        canvas = mouse.drawn(view)
+        corner = np.asarray(canvas.buffer_rgba())[:20, -50:].astype(int)
+        return np.count_nonzero(corner[..., 2] > corner[..., 0] + 80)  # the accent is blue
+
+    assert inked() == 0
+    studio.select(TRUTH == "wall")
+    assert inked() > 30
+
+
 @pytest.mark.parametrize("key", POINT_CHARTS)
 def test_a_selection_from_elsewhere_shows_in_every_chart(chart, studio, key):
     view = chart(key)
