@@ -51,10 +51,10 @@ def test_panes_share_the_camera_and_keep_their_own_field(viewer):
     viewer.drag(viewer.overlay(2), (100, 100), (150, 110), (200, 120))
     assert viewer.state.camera.azimuth == pytest.approx(start.azimuth - 35)
     assert viewer.state.camera.elevation == pytest.approx(start.elevation + 7)
-    pictures = [viewer.sees(pane)[:270, :340] for pane in range(4)]
+    pictures = [viewer.sees(pane)[:260, :330] for pane in range(4)]
     outlines = [(picture < 255).any(axis=2) for picture in pictures]
     assert all((outline == outlines[0]).mean() > 0.97 for outline in outlines)
-    assert ((before[:270, :340] < 255).any(axis=2) == outlines[0]).mean() < 0.95
+    assert ((before[:260, :330] < 255).any(axis=2) == outlines[0]).mean() < 0.95
     assert all((picture != pictures[0]).mean() > 0.1 for picture in pictures[1:])
     viewer.choose("One Pane")
     assert viewer.state.panes[0].field == "density"
@@ -302,7 +302,12 @@ def test_a_large_cloud_moves_coarsely_and_then_looks_as_all_its_points_do(viewer
     view.show_look(viewer.overlay().look)
     viewer.qtbot.waitUntil(lambda: not view.steps)
     coarse = pixels(view.grabFramebuffer())
+    between = []
+    view.render_window.AddObserver("EndEvent", lambda *_: between.append(np.array(view.image)))
     viewer.qtbot.waitUntil(lambda: view.settled)
+    view.render_window.RemoveObservers("EndEvent")
+    assert len(between) > 1
+    assert all(np.array_equal(each[..., :3], coarse) for each in between[:-1]), "half a picture"
     assert (coarse != whole).any(axis=2).mean() > 0.1
     assert (abs(viewer.sees().astype(int) - whole).max(axis=2) > 12).sum() < 300
 
