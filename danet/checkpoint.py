@@ -14,9 +14,10 @@ from safetensors.torch import load, save
 from danet.atomic import replacing
 from danet.card import DEFAULT_CHECKPOINT, Card, Task, checkpoint_path, read_card, read_metadata
 from danet.classes import ClassList
+from danet.devices import product_dtype
 from danet.errors import CheckpointError
 from danet.nn.classifier import Classifier
-from danet.nn.layers import fold_norms
+from danet.nn.layers import streamline
 from danet.nn.segmenter import Segmenter
 from danet.sample import INPUTS
 from danet.shapes.points import input_count
@@ -39,10 +40,10 @@ class Checkpoint:
         return Checkpoint(self.name, self.card.but(**changes), self.network)
 
     def network_on(self, device: torch.device, task: Task = "rooms") -> Network:
-        """A copy of the network for inference. A checkpoint for another `task` is refused."""
+        """A copy for inference under `mixed_precision`. One for another `task` is refused."""
         self.card.check_task(self.name, task)
         if device not in self._copies:
-            fold_norms(network := copy.deepcopy(self.network).eval())
+            streamline(network := copy.deepcopy(self.network).eval(), product_dtype(device))
             self._copies[device] = network.to(device)
         return self._copies[device]
 

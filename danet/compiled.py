@@ -4,6 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 from itertools import pairwise
+from threading import current_thread
 from typing import Any, TypeVar
 
 import numba
@@ -13,7 +14,8 @@ T = TypeVar("T")
 THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 
 # Not Numba's own `parallel`: its default pool aborts when two threads use it at once.
-_pool = ThreadPoolExecutor(max(THREADS - 1, 1), "danet-kernel")
+_HELPER = "danet-kernel"
+_pool = ThreadPoolExecutor(max(THREADS - 1, 1), _HELPER)
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -21,9 +23,17 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
 
 
+def use_one_thread() -> None:
+    """For a process that is one of many, or was forked and so has lost the pool's threads."""
+    global THREADS
+    THREADS = 1
+
+
 def spread(work: Callable[..., Any], count: int, *arguments: Any, grain: int = 256) -> list[Any]:
     """Call `work(start, stop, *arguments)` on shares of `range(count)` no smaller than `grain`."""
-    shares = max(min(THREADS, count // grain), 1)
+    shares = min(THREADS, count // grain)
+    if shares < 2 or current_thread().name.startswith(_HELPER):  # which must not wait for itself
+        return [work(0, count, *arguments)]
     first, *rest = pairwise(count * share // shares for share in range(shares + 1))
     others = [_pool.submit(work, *span, *arguments) for span in rest]
     try:
@@ -34,7 +44,7 @@ def spread(work: Callable[..., Any], count: int, *arguments: Any, grain: int = 2
 
 
 def meanwhile(work: Callable[..., T], *arguments: Any, worth_a_thread: bool) -> Callable[[], T]:
-    """Start `work`, which may not `spread`, and return a function that waits for its result."""
+    """Start `work`, and return a function that waits for its result."""
     if worth_a_thread and THREADS > 1:
         return _pool.submit(work, *arguments).result
     return partial(work, *arguments)

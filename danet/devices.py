@@ -5,6 +5,7 @@ import shutil
 from functools import cache
 from importlib.util import find_spec
 
+import numpy as np
 import torch
 
 from danet.errors import DanetError
@@ -34,6 +35,11 @@ def runs_triton(device: torch.device) -> bool:
         return False
     compilers = os.environ.get("CC", "gcc"), "clang"
     return find_spec("triton") is not None and any(map(shutil.which, compilers))
+
+
+def upload(device: torch.device, *arrays: np.ndarray) -> list[torch.Tensor]:
+    """The arrays as tensors. CUDA stages its own copy of each, so there is no need to wait."""
+    return [torch.from_numpy(a).to(device, non_blocking=device.type == "cuda") for a in arrays]
 
 
 def product_dtype(device: torch.device) -> torch.dtype:

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from danet.card import DEFAULT_CHECKPOINT
 from danet.checkpoint import Checkpoint, load_checkpoint
-from danet.devices import choose_device, mixed_precision
+from danet.devices import choose_device, mixed_precision, upload
 from danet.errors import DanetError, NotARoomError
 from danet.geometry.backend import geometry_on
 from danet.geometry.density import density
@@ -73,13 +73,14 @@ def segment(
 
     progress(0.97, "Labelling every point")
     of_point = voxels.of_point[: len(scan)]
+    (rows,) = upload(target, of_point)
     confidence, prediction = probabilities.max(dim=0)
     return Segmentation(
         classes=checkpoint.classes,
         orientation=orientation,
         device=str(target),
-        prediction=_at_points(prediction.short(), of_point),
-        confidence=_at_points(confidence.clamp(max=1), of_point),
+        prediction=_at_points(prediction.short(), rows),
+        confidence=_at_points(confidence.clamp(max=1), rows),
         voxel_of_point=of_point,
         voxel_probabilities=_array(probabilities),
         tiles=tiles,
@@ -142,9 +143,8 @@ class _Runner:
     def _vote(self, sample: Sample, tile: Tile, votes: Tensor, traces: list[Trace] | None) -> None:
         """Add one pass's share of the tile's probabilities to `votes`."""
         shares = tile.weights[sample.order] / (1 + len(self.views))
-        inputs, voxels, weights = (
-            torch.from_numpy(array).to(self.device)
-            for array in (sample.inputs, tile.points[sample.order], shares)
+        inputs, voxels, weights = upload(
+            self.device, sample.inputs, tile.points[sample.order], shares
         )
         with torch.inference_mode(), mixed_precision(self.device):
             logits = self.network(inputs, Graph(sample.pyramid, self.device), traces)
@@ -161,8 +161,8 @@ def _array(tensor: Tensor) -> np.ndarray:
     return tensor.float().cpu().numpy()
 
 
-def _at_points(at_voxels: Tensor, of_point: np.ndarray) -> np.ndarray:
-    return at_voxels.cpu().index_select(0, torch.from_numpy(of_point)).numpy()
+def _at_points(at_voxels: Tensor, of_point: Tensor) -> np.ndarray:
+    return at_voxels.index_select(0, of_point).cpu().numpy()
 
 
 def _record(trace: Trace) -> StageRecord:

@@ -7,8 +7,8 @@ import numpy as np
 import torch
 import triton
 import triton.language as tl
-from torch import Tensor
 
+from danet.devices import upload
 from danet.geometry.tree import FAR, Tree
 from danet.geometry.voxels import KEY_FACTORS, Voxels
 from danet.lanes import LANES
@@ -22,7 +22,8 @@ def average_voxels(
     device: torch.device, size: float, *values: np.ndarray
 ) -> tuple[Voxels, list[np.ndarray]]:
     """As `voxels.average_voxels`."""
-    columns = [_upload(each, device).double() for each in values]
+    # A scan's arrays are read-only, which only `torch.tensor` takes without a warning.
+    columns = [torch.tensor(np.ascontiguousarray(each), device=device).double() for each in values]
     x, y, z = (columns[0] * (1 / size)).round().long().T
     keys = x * KEY_FACTORS[0] + y * KEY_FACTORS[1] + z * KEY_FACTORS[2]
     _, cell, counts = keys.unique(return_inverse=True, return_counts=True)
@@ -38,7 +39,7 @@ def search(
     device: torch.device, tree: Tree, queries: np.ndarray, count: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """As `neighbours.search`. Of points equally near, another may come first."""
-    arrays = [_upload(array, device) for array in (*tree[1:], queries)]
+    arrays = upload(device, *tree[1:], queries)
     keys = torch.empty(count, len(queries), dtype=torch.int64, device=device)
     sizes = {"COUNT": count, "RANKS": triton.next_power_of_2(count), "LEAF": LANES}
     with torch.cuda.device_of(keys):
@@ -48,11 +49,6 @@ def search(
     keys = keys.T.contiguous().sort(dim=1).values
     keys[:, len(tree.order) :] = keys[:, min(len(tree.order), count) - 1, None]
     return keys.int().cpu().numpy(), (keys >> 32).int().view(torch.float32).cpu().numpy()
-
-
-def _upload(array: np.ndarray, device: torch.device) -> Tensor:
-    # Unlike from_numpy, this takes read-only arrays without a warning.
-    return torch.tensor(np.ascontiguousarray(array), device=device)
 
 
 @triton.jit

@@ -4,12 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from danet.compiled import kernel
+from danet.compiled import kernel, spread
 from danet.geometry.voxels import read_only
 from danet.lanes import LANES, load
 
 FAR = 1e15  # where a last leaf's unused places lie; its square still fits a float32
 MAX_DEPTH = 64
+_SHARED_LEAVES = 512  # a branch of more leaves than this is worth splitting between threads
+_MOST_BRANCHES = 16
 
 
 class Tree(NamedTuple):
@@ -23,7 +25,13 @@ class Tree(NamedTuple):
 
 def build_tree(positions: np.ndarray) -> Tree:
     """The tree over at least one point. Tree order keeps near points near in memory."""
-    return Tree(*_build(read_only(np.asarray(positions, np.float32))))
+    positions = read_only(np.asarray(positions, np.float32))
+    keys, branches, *arrays = _unbuilt(len(positions))
+    while len(branches):
+        at_once = len(branches) >= _MOST_BRANCHES or branches[0, 2] <= _SHARED_LEAVES
+        growing = branches, at_once, positions, keys, *arrays
+        branches = np.concatenate(spread(_grow, len(branches), *growing, grain=1))
+    return Tree(*arrays)
 
 
 @kernel
@@ -51,19 +59,39 @@ def _partition_at(keys: np.ndarray, start: int, stop: int, rank: int) -> None:
 
 
 @kernel
-def _build(positions: np.ndarray) -> tuple[np.ndarray, ...]:
-    count = len(positions)
+def _unbuilt(count: int) -> tuple[np.ndarray, ...]:
+    """The keys, the root as a branch (node, first leaf, end leaf), and a Tree's arrays."""
     leaf_count = (count + LANES - 1) // LANES
     node_count = 2
     while node_count < 2 * leaf_count:
         node_count *= 2
-    # A key is a coordinate in its high half and the point's number in its low half.
-    keys = np.arange(count)
-    order = np.empty(count, np.int32)
-    leaves = np.full((leaf_count, 3, LANES), FAR, np.float32)
-    boxes = np.zeros((node_count, 6), np.float32)
-    leaf_of_node = np.full(node_count, -1, np.int32)
-    pending = [(1, 0, leaf_count)]
+    return (
+        np.arange(count),  # a key is a coordinate in its high half and the point in its low half
+        np.array([(1, 0, leaf_count)]),
+        np.empty(count, np.int32),
+        np.full((leaf_count, 3, LANES), FAR, np.float32),
+        np.zeros((node_count, 6), np.float32),
+        np.full(node_count, -1, np.int32),
+    )
+
+
+@kernel
+def _grow(
+    first: int,
+    end: int,
+    branches: np.ndarray,
+    at_once: bool,
+    positions: np.ndarray,
+    keys: np.ndarray,
+    order: np.ndarray,
+    leaves: np.ndarray,
+    boxes: np.ndarray,
+    leaf_of_node: np.ndarray,
+) -> np.ndarray:
+    """Build some branches down to their leaves, or else split each once and return the halves."""
+    count = len(positions)
+    pending = [(branch[0], branch[1], branch[2]) for branch in branches[first:end]]
+    halves = pending if at_once else pending[:0]
     while pending:
         node, first_leaf, end_leaf = pending.pop()
         start, stop = first_leaf * LANES, min(end_leaf * LANES, count)
@@ -91,9 +119,9 @@ def _build(positions: np.ndarray) -> tuple[np.ndarray, ...]:
             keys[at] = int((positions[point, axis] - low) * scale) << 32 | point
         middle = (first_leaf + end_leaf) // 2
         _partition_at(keys, start, stop, middle * LANES)
-        pending.append((2 * node + 1, middle, end_leaf))
-        pending.append((2 * node, first_leaf, middle))
-    return order, leaves, boxes, leaf_of_node
+        halves.append((2 * node, first_leaf, middle))
+        halves.append((2 * node + 1, middle, end_leaf))
+    return np.array([number for half in halves for number in half], np.int64).reshape(-1, 3)
 
 
 @kernel

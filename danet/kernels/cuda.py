@@ -11,7 +11,7 @@ from danet.kernels.reference import blend as blend
 from danet.kernels.reference import edges as edges
 from danet.kernels.reference import gather as gather
 
-_TILE = {"ROWS": 32, "COLUMNS": 32}  # centres and channels of one program
+_COLUMNS = 32  # channels of one program
 
 
 def convolve(features: Tensor, kernel: Tensor, weights: Tensor, neighbours: Tensor) -> Tensor:
@@ -19,28 +19,31 @@ def convolve(features: Tensor, kernel: Tensor, weights: Tensor, neighbours: Tens
     return fused.convolve(fused.Pooling(_pool, _pool_backward), features, kernel, *graph)
 
 
-def _launch(program: triton.JITFunction, *tensors: Tensor) -> None:
-    """Both programs take h, w, the neighbours and the winners first."""
+def _launch(program: triton.JITFunction, rows: int, *tensors: Tensor, **more: int) -> None:
+    """Both programs take h, w, the neighbours and the winners first, and work on `rows` centres."""
     weights, neighbours, winners = tensors[1:4]
     centres, channels = winners.shape
-    grid = triton.cdiv(centres, _TILE["ROWS"]), triton.cdiv(channels, _TILE["COLUMNS"])
-    sizes = {"CHANNELS": channels, "COUNT": neighbours.shape[1], "BASIS": len(weights)}
+    grid = triton.cdiv(centres, rows), triton.cdiv(channels, _COLUMNS)
+    sizes = {"CHANNELS": channels, "COUNT": neighbours.shape[1], "BASIS": len(weights)} | more
     with torch.cuda.device_of(weights):
-        program[grid](*tensors, centres, weights.shape[1], **sizes, **_TILE)
+        program[grid](*tensors, centres, weights.shape[1], **sizes, ROWS=rows, COLUMNS=_COLUMNS)
 
 
 def _pool(
     projected: Tensor, weights: Tensor, neighbours: Tensor, pooled: Tensor, winners: Tensor
 ) -> None:
-    _launch(_forward, projected, weights, neighbours, winners, pooled)
+    _launch(_forward, 32, projected, weights, neighbours, winners, pooled)
 
 
 def _pool_backward(
     projected: Tensor, weights: Tensor, neighbours: Tensor, winners: Tensor, grad: Tensor
 ) -> tuple[Tensor, Tensor]:
-    grads = torch.zeros_like(projected, dtype=torch.float32), torch.zeros_like(weights)
-    _launch(_backward, projected, weights, neighbours, winners, grad, *grads)
-    return grads[0].to(projected.dtype), grads[1]
+    # Both gradients have m last, so that all that a winner gets lies side by side.
+    grads = torch.zeros_like(projected, dtype=torch.float32), weights.new_zeros(weights.T.shape)
+    depth = triton.next_power_of_2(len(weights))
+    tensors = projected, weights, neighbours, winners, grad, *grads
+    _launch(_backward, 32 // depth, *tensors, DEPTH=depth)
+    return grads[0].to(projected.dtype), grads[1].T
 
 
 @triton.jit
@@ -76,14 +79,15 @@ def _forward(  # type: ignore[no-untyped-def]  # Triton reads annotations as its
 def _backward(  # type: ignore[no-untyped-def]
     projected, weights, neighbours, winners, grad, grad_projected, grad_weights, centres, edges,
     CHANNELS: tl.constexpr, COUNT: tl.constexpr, BASIS: tl.constexpr,
-    ROWS: tl.constexpr, COLUMNS: tl.constexpr,
+    DEPTH: tl.constexpr, ROWS: tl.constexpr, COLUMNS: tl.constexpr,
 ):  # fmt: skip
     i, o, inside = _tile(centres, CHANNELS, ROWS, COLUMNS)
-    incoming = tl.load(grad + i * CHANNELS + o, inside, 0.0)
+    incoming = tl.load(grad + i * CHANNELS + o, inside, 0.0)[:, :, None]
     edge = i * COUNT + tl.load(winners + i * CHANNELS + o, inside, 0).to(tl.int64)
-    row = tl.load(neighbours + edge, inside, 0).to(tl.int64) * BASIS * CHANNELS
-    for m in tl.static_range(BASIS):
-        w = tl.load(weights + m * edges + edge, inside, 0.0)
-        h = tl.load(projected + row + m * CHANNELS + o, inside, 0.0).to(tl.float32)
-        tl.atomic_add(grad_projected + row + o * BASIS + m, incoming * w, inside, sem="relaxed")
-        tl.atomic_add(grad_weights + m * edges + edge, incoming * h, inside, sem="relaxed")
+    row = tl.load(neighbours + edge, inside, 0).to(tl.int64)[:, :, None] * BASIS * CHANNELS
+    m, edge, o = tl.arange(0, DEPTH)[None, None, :], edge[:, :, None], o[:, :, None]
+    real = inside[:, :, None] & (m < BASIS)
+    w = tl.load(weights + m * edges + edge, real, 0.0)
+    h = tl.load(projected + row + m * CHANNELS + o, real, 0.0).to(tl.float32)
+    tl.atomic_add(grad_projected + row + o * BASIS + m, incoming * w, real, sem="relaxed")
+    tl.atomic_add(grad_weights + edge * BASIS + m, incoming * h, real, sem="relaxed")

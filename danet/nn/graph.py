@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from torch import Tensor
 
+from danet.devices import upload
 from danet.geometry.pyramid import Pyramid
 from danet.kernels import backend
 
@@ -31,19 +31,16 @@ class Step:
 
 class Graph:
     def __init__(self, pyramid: Pyramid, device: torch.device) -> None:
-        def moved(*arrays: np.ndarray) -> list[Tensor]:
-            return [torch.from_numpy(array).to(device) for array in arrays]
-
         self.levels: list[Groups] = []
         self.steps: list[Step] = []
         for number, level in enumerate(pyramid.levels):
-            neighbours, *points = moved(level.neighbours, level.positions, level.density)
+            neighbours, *points = upload(device, level.neighbours, level.positions, level.density)
             edges = backend(neighbours).edges
             own = edges(*points, neighbours, level.spacing)
             self.levels.append(Groups(neighbours, own, level.sizes))
             if number < len(pyramid.links):
                 link, sizes = pyramid.links[number], pyramid.levels[number + 1].sizes
-                centres, parents, weights = moved(link.centres, link.parents, link.weights)
+                centres, parents, weights = upload(device, link.centres, link.parents, link.weights)
                 grouped = neighbours.index_select(0, centres)
                 groups = Groups(grouped, edges(*points, grouped, level.spacing), sizes)
                 self.steps.append(Step(groups, centres, parents, weights))

@@ -21,11 +21,16 @@ def linear(inputs: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs))
 
 
-def fold_norms(network: nn.Module) -> None:
-    """For inference: have each `linear` of a network do its work in one matrix product."""
+def streamline(network: nn.Module, dtype: torch.dtype) -> None:
+    """For inference: fold each `linear` into one product, and keep the matrices as `dtype`."""
     for module in list(network.modules()):
         if isinstance(module, nn.Sequential) and isinstance(module[-1], nn.BatchNorm1d):
             module[0] = nn.utils.fuse_linear_bn_eval(module[0], module.pop(1))  # type: ignore[arg-type]
+    for module in network.modules():
+        if isinstance(module, nn.Linear):
+            module.to(dtype)
+        elif isinstance(module, DAConv):
+            module.kernel.data = module.kernel.data.to(dtype)
 
 
 class Residual(nn.Module):

@@ -12,7 +12,7 @@ from torch import nn
 from danet.card import DEFAULT_CLASSIFIER, Card, Task
 from danet.checkpoint import Checkpoint, load_checkpoint
 from danet.classes import ClassList
-from danet.devices import choose_device, mixed_precision
+from danet.devices import choose_device, mixed_precision, upload
 from danet.errors import DanetError
 from danet.geometry.neighbours import nearest
 from danet.geometry.orientation import Axis
@@ -129,7 +129,7 @@ def predict(
 
 def run_network(network: nn.Module, samples: Sequence[Sample]) -> torch.Tensor:
     device = next(network.parameters()).device
-    inputs = torch.from_numpy(np.concatenate([sample.inputs for sample in samples])).to(device)
+    (inputs,) = upload(device, np.concatenate([sample.inputs for sample in samples]))
     graph = Graph(stack([sample.pyramid for sample in samples]), device)
     with torch.inference_mode(), mixed_precision(device):
         return network(inputs, graph).float().cpu()

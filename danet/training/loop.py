@@ -1,21 +1,21 @@
 """The training loop. Step n depends only on the seed and n, so a resumed run equals a whole one."""
 
 import time
-from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.utils.data import DataLoader, Dataset
 
 from danet.card import CurvePoint
-from danet.devices import mixed_precision
+from danet.compiled import use_one_thread
+from danet.devices import mixed_precision, upload
 from danet.errors import DanetError
 from danet.geometry.pyramid import Pyramid, stack
 from danet.nn.graph import Graph
@@ -62,6 +62,21 @@ Judge = Callable[[nn.Module], float]
 
 def point_objective(logits: Tensor, batch: OnDevice) -> tuple[Tensor, Tensor]:
     return segmentation_loss(logits, batch.labels.long())
+
+
+@dataclass(frozen=True)
+class _Draws(Dataset[tuple[int, Batch]]):
+    batches: Batches
+    seed: int
+    rank: int
+
+    def __getitem__(self, step: int) -> tuple[int, Batch]:
+        rng = np.random.default_rng([self.seed, step, self.rank])
+        return int(rng.integers(1 << 62)), self.batches(rng)
+
+
+def _start_loader(number: int) -> None:
+    use_one_thread()
 
 
 class Trainer:
@@ -152,24 +167,18 @@ class Trainer:
                 yield loss, accuracy
 
     def _drawn(self) -> Generator[tuple[int, Batch], None, None]:
-        """Each coming step's seed for torch, and its batch."""
-
-        def draw(step: int) -> tuple[int, Batch]:
-            rng = np.random.default_rng([self.schedule.seed, step, self.team.rank])
-            return int(rng.integers(1 << 62)), self.batches(rng)
-
-        steps, loaders = count(self.position.step), self.schedule.loaders
-        if not loaders:
-            yield from map(draw, steps)
-        with ThreadPoolExecutor(loaders, "danet-loader") as pool:
-            ahead = deque(pool.submit(draw, step) for step in islice(steps, loaders))
-            for step in steps:
-                ahead.append(pool.submit(draw, step))
-                yield ahead.popleft().result()
+        """Each coming step's seed for torch, and its batch. Closing this ends the loaders."""
+        yield from DataLoader(
+            _Draws(self.batches, self.schedule.seed, self.team.rank),
+            batch_size=None,
+            sampler=count(self.position.step),
+            num_workers=self.schedule.loaders,
+            worker_init_fn=_start_loader,
+        )
 
     def _step(self, network: nn.Module, seed: int, drawn: Batch) -> tuple[float, float]:
         torch.manual_seed(seed)
-        inputs, labels = (torch.from_numpy(a).to(self.device) for a in (drawn.inputs, drawn.labels))
+        inputs, labels = upload(self.device, drawn.inputs, drawn.labels)
         batch = OnDevice(inputs, labels, Graph(drawn.pyramid, self.device))
         with mixed_precision(self.device):
             logits = network(inputs, batch.graph)

@@ -1,7 +1,6 @@
 """Finding a scan's orientation."""
 
 from dataclasses import replace
-from operator import itemgetter
 
 import numpy as np
 
@@ -24,7 +23,7 @@ def find_orientation(
     # Numba is slow to import, and the command line needs this package for its options.
     from danet.geometry.orientation.doubt import FEWEST_POINTS, doubt_about
     from danet.geometry.orientation.layout import Layout
-    from danet.geometry.orientation.readings import weigh_readings
+    from danet.geometry.orientation.readings import likeliest_reading
     from danet.geometry.orientation.settle import settle
     from danet.geometry.orientation.storeys import dividers, find_storeys
     from danet.geometry.orientation.surface import sample_surface
@@ -47,7 +46,7 @@ def find_orientation(
         doubt = "The scan has too few distinct points to be a room."
         return replace(found, lift=-lowest, floor=gauge.coordinate(lowest), doubt=doubt)
 
-    _, found = max(weigh_readings(surface, scan.origin, units, up, tilt), key=itemgetter(0))
+    found = likeliest_reading(surface, scan.origin, units, up, tilt)
     found = settle(found, surface, keep_tilt=tilt is not None)
     layout = Layout(surface.transformed(found.rotation, found.metres_per_unit))
     gauge = _Gauge(found, scan.origin, np.median(surface.points, axis=1))

@@ -21,29 +21,40 @@ TILT_DEGREES, TILT_ODDS = (1, 10, 20, 45), (0, -1.5, -4, -5)
 CAMERA_ODDS = 1.0  # for -Y at any tilt, where a scan fills the view of a camera at its origin
 EXPOSED_FEET_ODDS = -6.0  # read in feet, a street is the size of a corridor with no ceiling
 SPAN_RANGE = (0.5, 1_000)  # metres across; units that make a scan any other size are not tried
+VERY_LIKE_A_ROOM = 14.0  # a reading that would need more evidence than this to win is not weighed
 
 
-def weigh_readings(
+def likeliest_reading(
     surface: Surface,
     origin: np.ndarray,
     units: Units | None,
     up: Axis | None,
     tilt: tuple[float, float] | None,
-) -> Iterator[tuple[float, Orientation]]:
-    """The log odds of each reading that agrees with what is given. Floors are not filled in."""
+) -> Orientation:
+    """The best of the readings that agree with what is given. Floors are not filled in."""
     in_camera = _seen_from_origin(surface.points + origin[:, None])
     candidates = [units] if units else _possible_units(surface)
+    readings = []
     for stance in _stances(surface, up, tilt):
         tilt_odds = float(np.interp(stance.tilt_degrees, TILT_DEGREES, TILT_ODDS))
         stance_odds = AXIS_ODDS[stance.up] + tilt_odds
         if in_camera and stance.up == Axis.MINUS_Y:
             stance_odds = CAMERA_ODDS
-        for unit in candidates:
-            layout = Layout(surface.transformed(stance.rotation, METRES_PER_UNIT[unit]))
-            odds = stance_odds + UNIT_ODDS[unit] + room_likeness(layout, find_storeys(layout))
-            if unit == Units.FEET and is_exposed(layout):
-                odds += EXPOSED_FEET_ODDS
-            yield float(odds), replace(stance, units=unit)
+        readings += [(stance_odds + UNIT_ODDS[unit], stance, unit) for unit in candidates]
+
+    best, best_odds = readings[0][1], -math.inf
+    for odds, stance, unit in sorted(readings, key=lambda reading: -reading[0]):
+        if odds + VERY_LIKE_A_ROOM < best_odds:
+            break
+        yaw = math.degrees(wall_yaw(stance.rotation @ surface.normals))
+        reading = replace(stance, yaw_degrees=yaw, units=unit)
+        layout = Layout(surface.transformed(reading.rotation, reading.metres_per_unit))
+        odds += room_likeness(layout, find_storeys(layout))
+        if unit == Units.FEET and is_exposed(layout):
+            odds += EXPOSED_FEET_ODDS
+        if odds > best_odds:
+            best, best_odds = reading, odds
+    return best
 
 
 def _possible_units(surface: Surface) -> list[Units]:
@@ -55,15 +66,14 @@ def _possible_units(surface: Surface) -> list[Units]:
 def _stances(
     surface: Surface, up: Axis | None, tilt: tuple[float, float] | None
 ) -> Iterator[Orientation]:
-    """Each direction that could be up, with the walls turned square."""
+    """Each direction that could be up."""
     frame = [refine_axis(surface.normals, axis) for axis in main_frame(surface.normals)]
     verticals = [sign * axis for axis in frame for sign in (1, -1)]
     if up:
         verticals = [max(verticals, key=lambda vertical: vertical @ up.rotation[2])]
     for vertical in verticals:
         axis = up or max(Axis, key=lambda axis: vertical @ axis.rotation[2])
-        level = Orientation(up=axis, tilt=tilt or tilt_of(axis.rotation @ vertical))
-        yield replace(level, yaw_degrees=math.degrees(wall_yaw(level.rotation @ surface.normals)))
+        yield Orientation(up=axis, tilt=tilt or tilt_of(axis.rotation @ vertical))
 
 
 def _seen_from_origin(points: np.ndarray) -> bool:
