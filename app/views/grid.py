@@ -40,8 +40,10 @@ class PaneGrid(QFrame):
         self._cells = QGridLayout(self)
         self._cells.setSpacing(1)
         self._cells.setContentsMargins(0, 0, 0, 0)
-        self._turn = QTimer(self, singleShot=True, interval=1)
-        self._turn.timeout.connect(self._draw_a_step)
+        # Two in a row, since the first shares its turn of the event loop with the charts' drawing.
+        self._turn, step = (QTimer(self, singleShot=True, interval=1) for _ in range(2))
+        self._turn.timeout.connect(step.start)
+        step.timeout.connect(self._draw_a_step)
         studio.changed.connect(self._follow)
         self._follow({"panes"})
 
