@@ -40,7 +40,7 @@ def _rows(table, count, edge, ROWS: tl.constexpr):  # type: ignore[no-untyped-de
     """Some columns of a (ROWS, count) table, a tuple with an entry for each row."""
     rows = ()
     for row in tl.static_range(ROWS):
-        rows += (tl.load(table + row * count + edge, edge < count, 0.0),)
+        rows += (tl.load(table + row * count + edge, edge < count, 0.0),)  # type: ignore[assignment]
     return rows
 
 
