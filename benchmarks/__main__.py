@@ -6,7 +6,7 @@ import sys
 from benchmarks.floors import scan_file
 from benchmarks.timing import duration, print_header, print_row, run_process
 
-_WINDOW_SIZES = (100_000, 1_000_000, 10_000_000)
+_SIZES = (100_000, 1_000_000, 10_000_000)
 _OPEN_AND_SEGMENT = """
 import json, pathlib, sys
 from benchmarks import window
@@ -17,11 +17,12 @@ with window._window() as opened:
 
 def main(source: str) -> None:
     # Each part has a process of its own, so that none warms or crowds another.
-    for part in (("benchmarks.peers", source), ("benchmarks.scaling",)):
+    sized = [("benchmarks.peers", scan_file(points), "--brief") for points in _SIZES]
+    for part in (("benchmarks.peers", source), *sized, ("benchmarks.scaling",)):
         print(run_process(sys.executable, "-m", *part)[2], end="", flush=True)
 
     print_header(("Points", "Window: open", "Segment", "Longest pause", "Peak"))
-    for points in _WINDOW_SIZES:
+    for points in _SIZES:
         _, peak, printed = run_process(sys.executable, "-c", _OPEN_AND_SEGMENT, scan_file(points))
         found = json.loads(printed)
         pause = max(found["stall_opening_ms"], found["stall_segmenting_ms"]) / 1000

@@ -1,4 +1,7 @@
-"""Our library beside its peers, on one room: python -m benchmarks.peers SCAN"""
+"""Our library beside its peers, on one scan: python -m benchmarks.peers SCAN [--brief]
+
+--brief leaves out DAConv and training, which do not depend on the scan's size.
+"""
 
 import contextlib
 import io
@@ -44,7 +47,7 @@ def segmenting(scan: Scan, folder: Path) -> Iterator[Row]:
     with contextlib.chdir(folder), contextlib.redirect_stderr(io.StringIO()):
         model = ml.models.RandLANet(**config.model)
         pipeline = ml.pipelines.SemanticSegmentation(model, device="cpu", **config.pipeline)
-        theirs = warm_seconds(lambda: pipeline.run_inference(room), 1)
+        theirs = warm_seconds(lambda: pipeline.run_inference(room), 3)
     yield "Segment a loaded room", "Open3D-ML RandLA-Net", theirs, ours, 30
 
 
@@ -118,19 +121,16 @@ def print_rows(*groups: Iterator[Row]) -> None:
             )
 
 
-def main(source: str) -> None:
+def main(source: str, *flags: str) -> None:
     keep_freed_memory()  # as our programs do; the peers in this process gain from it too
     scan = danet.read_scan(source)
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        print_rows(
-            segmenting(scan, folder),
-            estimating_density(scan, folder),
-            reading(scan, folder),
-            convolving(scan),
-            training(scan),
-        )
+        rows = [work(scan, Path(name)) for work in (segmenting, estimating_density, reading)]
+        if "--brief" not in flags:
+            rows += convolving(scan), training(scan)
+        print(f"\n{scan.name}, {len(scan):,} points")
+        print_rows(*rows)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -12,11 +12,13 @@ from time import perf_counter
 
 ROOT = Path(__file__).parent.parent
 DANET = (sys.executable, ROOT / "main.py")
+_LONG = 20  # seconds, beside which warming up is nothing
 
 
 def warm_seconds(work: Callable[[], object], repeats: int = 5) -> float:
-    """The median of `repeats` runs, after one that is not counted."""
-    work()
+    """The median of `repeats` runs, after one that is not counted. A long one is not repeated."""
+    if (first := timeit.timeit(work, number=1)) > _LONG:
+        return first
     return median(timeit.repeat(work, number=1, repeat=repeats))
 
 

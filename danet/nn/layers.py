@@ -25,7 +25,7 @@ def streamline(network: nn.Module, dtype: torch.dtype) -> None:
     """For inference: fold each `linear` into one product, and keep the matrices as `dtype`."""
     for module in list(network.modules()):
         if isinstance(module, nn.Sequential) and isinstance(module[-1], nn.BatchNorm1d):
-            module[0] = nn.utils.fuse_linear_bn_eval(*module)  # type: ignore[arg-type, type-var]
+            module[0] = nn.utils.fuse_linear_bn_eval(*module)
             del module[1]
     for module in network.modules():
         if isinstance(module, nn.Linear):
