@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 UNLABELLED = -1
+UNLABELLED_NAME = "unlabelled"
+"""What points without a class are called, and so the one name that no class may have."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from danet.classes import ClassList
+from danet.classes import UNLABELLED_NAME, ClassList
 from danet.errors import DanetError
 
 MAX_NAME = 60  # characters
@@ -55,7 +55,7 @@ def class_name(text: str) -> str:
         raise DanetError("A class needs a name.")
     if len(name) > MAX_NAME or not name.isprintable():
         raise DanetError(f"A name has at most {MAX_NAME} characters, all printable.")
-    if name.casefold() == "unlabelled":
+    if name.casefold() == UNLABELLED_NAME:
         raise DanetError("That is what points without a class are called.")
     return name
 

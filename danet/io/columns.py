@@ -90,20 +90,25 @@ def to_scan(
     if colors is not None and not (colors[0].any() or colors.any()):
         colors = None
 
-    legends = {k: v for k, v in (legends or {}).items() if k in rest and are_labels(rest[k], v)}
+    legends = {k: v for k, v in (legends or {}).items() if k in rest}
+    for name, classes in list(legends.items()):
+        if are_labels(values := _without_gaps(rest[name]), classes):
+            rest[name] = values
+        else:
+            del legends[name]
     labels, classes = None, S3DIS_CLASSES
     if CUSTOM_LABEL in legends:
         labels, classes = rest.pop(CUSTOM_LABEL), legends.pop(CUSTOM_LABEL)
-    elif name := next((spelling[name] for name in LABEL_NAMES if name in spelling), None):
-        values = rest[name]
-        if values.max() == 255:  # the usual "no label" where labels are bytes
+    elif label := next((spelling[name] for name in LABEL_NAMES if name in spelling), None):
+        values = _without_gaps(rest[label])
+        if label not in legends and values.max() == 255:  # the usual "no label" among bytes
             values = np.where(values == 255, np.int16(UNLABELLED), values)
         # Zero everywhere is a placeholder, not a scan of nothing but ceiling.
-        if name in legends or (are_labels(values, classes) and values.any()):
-            labels, classes = values, legends.pop(name, classes)
-            del rest[name]
+        if label in legends or (are_labels(values, classes) and values.any()):
+            labels, classes = values, legends.pop(label, classes)
+            del rest[label]
         else:
-            notes.append(f"“{name}” does not look like the S3DIS classes, so it is only a field.")
+            notes.append(f"“{label}” does not look like the S3DIS classes, so it is only a field.")
 
     return Scan.from_points(
         xyz,
@@ -116,6 +121,11 @@ def to_scan(
         copy=False,
         **details,
     )
+
+
+def _without_gaps(labels: np.ndarray) -> np.ndarray:
+    """An empty cell, or CloudCompare's NaN, is a point without a class."""
+    return np.where(np.isnan(labels), UNLABELLED, labels) if labels.dtype.kind == "f" else labels
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,11 @@ def find_dialect(opening: list[bytes]) -> Dialect:
     numbers = [_count_numbers(row, decimal) for row in rows]
     full = [i for i, n in enumerate(numbers) if n >= 3 and not _is_comment(lines[i])]
     if not full:
-        raise DanetError("it has no rows of three or more plain numbers, as x, y and z would be")
+        last = next((line for line in reversed(opening[:_SAMPLE_LINES]) if line.strip()), b"")
+        raise DanetError(
+            "it has no rows of three or more plain numbers (x, y and z, without units or "
+            f"thousands separators), only such as {quote(last)}"
+        )
     widths = Counter(len(rows[i]) for i in full)
     if separator == "\t" and len(widths) > 1 == len({len(lines[i].split()) for i in full}):
         # Tabs that are doubled to align columns are just space.

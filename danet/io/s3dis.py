@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from danet.classes import S3DIS_CLASSES, UNLABELLED
+from danet.classes import S3DIS_CLASSES, UNLABELLED, UNLABELLED_NAME
 from danet.errors import DanetError
 from danet.io.columns import AXES, CUSTOM_LABEL, RGB, Export, spans, to_scan, unique_names
 from danet.io.rows import Layout, blocks, join, parse_blocks, report_skipped, write_rows
@@ -53,6 +53,8 @@ def read(annotations: Path, progress: Progress) -> Scan:
 
 def _class_of(path: Path) -> int:
     name, names = path.stem.rsplit("_", 1)[0].lower(), S3DIS_CLASSES.names
+    if name == UNLABELLED_NAME:
+        return UNLABELLED
     return names.index(name if name in names else "clutter")
 
 
@@ -71,7 +73,8 @@ def with_labels(scan: Scan, annotations: Path, progress: Progress) -> Scan:
     found = pc.index_in(places(scan), places(room)).fill_null(-1).to_numpy()
     if room.labels is None or np.mean(found >= 0) < 0.5:
         return scan
-    return replace(scan, labels=np.append(room.labels, np.int16(UNLABELLED))[found])
+    labels = np.append(room.labels, np.int16(UNLABELLED))[found]
+    return replace(scan, labels=labels, classes=room.classes)
 
 
 def is_only_a_room(folder: Path) -> bool:
@@ -91,7 +94,7 @@ def write(export: Export, folder: Path, room: str, progress: Progress) -> None:
         raise DanetError("S3DIS annotations need classes; segment the scan first")
     labels = export.columns[name]
     names = [re.sub(r"\W", "_", word)[:60] for word in export.legends[name].names]
-    names = unique_names([*names, "unlabelled"])
+    names = unique_names([*names, UNLABELLED_NAME])
     (folder / "Annotations").mkdir(parents=True)
     files = {folder / f"{room}.txt": np.arange(len(labels))}
     for label in np.unique(labels).astype(int):

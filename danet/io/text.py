@@ -8,13 +8,22 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from danet.classes import S3DIS_CLASSES, UNLABELLED, ClassList
+from danet.classes import S3DIS_CLASSES, UNLABELLED, UNLABELLED_NAME, ClassList
 from danet.errors import DanetError
 from danet.io.columns import AXES, RGB, Columns, Export, cut_off, spans, to_scan, unique_names
 from danet.io.dialect import Dialect, find_dialect
 from danet.io.guess import name_columns
 from danet.io.records import bytes_left
-from danet.io.rows import Rows, blocks, join, parse_blocks, report_skipped, write_rows
+from danet.io.rows import (
+    MISSING,
+    Rows,
+    blocks,
+    join,
+    parse_blocks,
+    quote,
+    report_skipped,
+    write_rows,
+)
 from danet.progress import Progress, part
 from danet.scan import Scan, check_count
 
@@ -94,17 +103,31 @@ def _categories(words: pa.Array) -> tuple[np.ndarray, ClassList] | None:
     encoded = words.dictionary_encode()
     if len(encoded.dictionary) > _MAX_CATEGORIES:
         return None
-    found = [word.decode(errors="replace").strip() for word in encoded.dictionary.to_pylist()]
-    found = [unicodedata.normalize("NFC", word) for word in found]
-    classes = S3DIS_CLASSES
-    if {word.lower() for word in found} <= {*classes.names, ""}:
-        found = [word.lower() for word in found]
-    else:
-        names = tuple(sorted(set(found) - {""}))
-        hues = [colorsys.hsv_to_rgb(i * 0.618 % 1, 0.65, 220) for i in range(len(names))]
-        classes = ClassList(names, tuple("#" + bytes(map(round, rgb)).hex() for rgb in hues))
-    table = [classes.names.index(word) if word else UNLABELLED for word in found]
+    found = [_class_name(word) for word in encoded.dictionary.to_pylist()]
+    # Classes are matched in any letter case, so each gets its first spelling.
+    spelling = {word.casefold(): word for word in reversed(found) if word}
+    known = dict(zip(S3DIS_CLASSES.names, S3DIS_CLASSES.colors, strict=True))
+    keys, classes = list(known), S3DIS_CLASSES
+    if not spelling.keys() <= known.keys():
+        keys = sorted(spelling)
+        colors = tuple(known.get(key) or _hue(i) for i, key in enumerate(keys))
+        classes = ClassList(tuple(spelling[key] for key in keys), colors)
+    table = [keys.index(word.casefold()) if word else UNLABELLED for word in found]
     return np.array(table, np.int16)[encoded.indices.to_numpy()], classes
+
+
+def _class_name(cell: bytes) -> str:
+    """Empty for a cell that says the point has no class."""
+    try:
+        word = unicodedata.normalize("NFC", cell.decode().strip())
+    except UnicodeDecodeError as error:
+        raise DanetError(f"{quote(cell)} is not UTF-8; save the file again as UTF-8") from error
+    return "" if word in MISSING or word.casefold() == UNLABELLED_NAME else word
+
+
+def _hue(number: int) -> str:
+    """Steps of the golden ratio keep any number of hues apart."""
+    return "#" + bytes(map(round, colorsys.hsv_to_rgb(number * 0.618 % 1, 0.65, 220))).hex()
 
 
 def write(export: Export, path: Path, progress: Progress) -> None:

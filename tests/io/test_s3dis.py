@@ -115,3 +115,10 @@ def test_a_room_needs_classes_and_never_replaces_another_folder(tmp_path, cloud)
     with pytest.raises(DanetError, match="not replaced"):
         write_scan(cloud, tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["thesis.tex"]
+
+
+@pytest.mark.parametrize("inside", ["", "room.txt"])
+def test_unlabelled_points_do_not_come_back_as_clutter(tmp_path, cloud, inside):
+    labels = np.where(np.arange(60) % 2, cloud.labels, -1)
+    write_scan(Scan.from_points(cloud.xyz, labels=labels), tmp_path / "room")
+    assert sorted(read_scan(tmp_path / "room" / inside).labels) == sorted(labels)

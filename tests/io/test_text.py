@@ -147,3 +147,27 @@ def test_colour_as_paraview_names_it(opened):
 def test_two_spellings_of_an_accent_are_one_class(opened):
     scan = opened("a.csv", "x,y,z,label\n1,2,3,T\u00fcr\n4,5,6,Tu\u0308r\n")
     assert scan.classes.names == ("Tür",)
+
+
+@pytest.mark.parametrize("gap", ["", "#N/A", "nan"])
+def test_an_empty_cell_among_numbered_labels_is_unlabelled(opened, gap):
+    scan = opened("a.csv", f"x,y,z,label\n1,2,3,2\n1,2,4,{gap}\n1,2,5,7\n")
+    assert (scan.labels.tolist(), scan.notes) == ([2, -1, 7], ())
+
+
+def test_words_for_no_class_and_letter_case_make_no_classes_of_their_own(opened, cloud):
+    words = ["Wall", "pipe", "wall", "PIPE", "#N/A", "Unlabelled", ""]
+    scan = opened("a.csv", "x,y,z,label\n" + "".join(f"1,2,3,{word}\n" for word in words))
+    assert scan.classes.names == ("pipe", "Wall")
+    assert scan.labels.tolist() == [1, 0, 1, 0, -1, -1, -1]
+    assert scan.classes.colors[1] == cloud.classes.colors[cloud.classes.names.index("wall")]
+
+
+def test_class_names_in_another_encoding_are_refused_rather_than_merged(refusal):
+    assert "UTF-8" in refusal("a.csv", "x;y;z;label\n1;2;3;Tür\n1;2;4;Tör\n".encode("cp1252"))
+
+
+def test_coordinates_with_thousands_separators_are_quoted(refusal):
+    cause = refusal("a.csv", "x;y;z\n512.000,5;5.400.000,2;1,5\n")
+    assert "thousands separators" in cause
+    assert "5.400.000,2" in cause
