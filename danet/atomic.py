@@ -37,6 +37,13 @@ def replacing(target: Path) -> Iterator[Path]:
         _remove(draft)
 
 
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise FileError(path, f"cannot be used as a folder ({error.strerror})") from error
+
+
 def _replace_folder(draft: Path, target: Path) -> None:
     """No system call swaps folders everywhere, so the old one steps aside, in plain sight."""
     old = target.rename(target.with_name(f"{target.name}.old-{secrets.token_hex(4)}"))

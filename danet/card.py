@@ -2,7 +2,6 @@
 
 from os import PathLike
 from pathlib import Path
-from re import fullmatch
 from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
@@ -47,11 +46,11 @@ class Card(Settings):
     """Logits are divided by this, so that confidence is the chance of being right."""
     parameters: int = 0
     training_data: str = ""
-    trained_on: tuple[TrainedScan, ...] = ()
+    trained_on: tuple[TrainedScan, ...] = Field((), repr=False)
     terms: str = ""
     known_failures: str = ""
     scores: dict[str, dict[str, float]] = {}  # noqa: RUF012
-    curve: tuple[CurvePoint, ...] = ()
+    curve: tuple[CurvePoint, ...] = Field((), repr=False)
     run: str = ""
     """A checksum of the settings and data of its training."""
     chosen_step: int | None = None
@@ -60,10 +59,8 @@ class Card(Settings):
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         self.preprocessing.check_fits(self.architecture)
-        if not 0 < len(self.classes.names) == len(self.classes.colors):
-            raise ValueError("each class needs a name and a colour")
-        if not all(fullmatch("#[0-9a-fA-F]{6}", color) for color in self.classes.colors):
-            raise ValueError("class colours must read #rrggbb")
+        if not self.classes:
+            raise ValueError("it needs at least one class")
         if self.temperature <= 0:
             raise ValueError("the temperature must be above zero")
         if (self.task == "parts") != bool(self.categories) or not all(

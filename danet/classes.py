@@ -1,5 +1,6 @@
 """Named, coloured classes."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,11 @@ class ClassList:
 
     names: tuple[str, ...]
     colors: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        colored = all(re.fullmatch("#[0-9a-fA-F]{6}", color) for color in self.colors)
+        if not colored or len(self.colors) != len(self.names):
+            raise ValueError("each class needs a name, and a colour that reads #rrggbb")
 
     def __len__(self) -> int:
         return len(self.names)

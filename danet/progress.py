@@ -17,3 +17,8 @@ def silent(done: float, step: str) -> None:
 def part(progress: Progress, start: float, end: float) -> Progress:
     """The callback for a sub-job that spans `start` to `end` of the whole."""
     return lambda done, step: progress(start + done * (end - start), step)
+
+
+def titled(progress: Progress, title: str) -> Progress:
+    """Reports `title` in place of a sub-job's steps, where they pass too quickly to read."""
+    return lambda done, step: progress(done, title)

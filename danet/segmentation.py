@@ -1,7 +1,7 @@
 """A network's result for a scan's own points, in their order."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -52,9 +52,9 @@ class Segmentation:
     seconds: float
     prediction: np.ndarray  # (points,) int16, into `classes`
     confidence: np.ndarray  # (points,) float32: the predicted class's probability
-    voxel_of_point: np.ndarray
-    voxel_probabilities: np.ndarray  # (classes, voxels)
-    tiles: tuple[TileRecord, ...]
+    voxel_of_point: np.ndarray = field(repr=False)
+    voxel_probabilities: np.ndarray = field(repr=False)  # (classes, voxels)
+    tiles: tuple[TileRecord, ...] = field(repr=False)
 
     @cached_property
     def stage_count(self) -> int:

@@ -134,6 +134,8 @@ class Comparison:
             "Seconds": [float(entry.result.seconds) for entry in self.entries],
             "Attention": ["IAM" if e.result.has_attention else "no IAM" for e in self.entries],
         }
+        if len(self.entries) == 1:
+            del facts["Agreement"]
         rows += [_interleave(title, cells, [None] * len(cells)) for title, cells in facts.items()]
         header = _interleave(
             "IoU %" if self.has_truth else "Points %",

@@ -9,10 +9,9 @@ import numpy as np
 import danet
 from danet.analysis.matching import distinct, why_no_truth
 from danet.analysis.scorecard import score
-from danet.analysis.steps import titled
 from danet.analysis.tables import Percent, Table, number
 from danet.analysis.thinning import Thinning, keep_share, thinning_keys
-from danet.progress import Progress, part, silent
+from danet.progress import Progress, part, silent, titled
 from danet.scan import Scan
 
 if TYPE_CHECKING:

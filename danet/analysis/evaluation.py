@@ -14,11 +14,11 @@ import danet
 from danet.analysis.alterations import ALTERATIONS
 from danet.analysis.matching import why_no_truth
 from danet.analysis.scorecard import Scorecard, pool, score
-from danet.analysis.steps import titled
 from danet.analysis.tables import Cell, Percent, Table, number
 from danet.errors import DanetError
 from danet.geometry.orientation import Orientation, find_orientation
-from danet.progress import Progress, part, silent
+from danet.io import find_scans
+from danet.progress import Progress, part, silent, titled
 from danet.scan import Scan
 
 if TYPE_CHECKING:
@@ -194,8 +194,6 @@ def evaluate_room(
 
 
 def _rooms_in(sources: list[Source]) -> list[Scan | Path]:
-    from danet.io import find_scans
-
     scans = [source for source in sources if isinstance(source, Scan)]
     paths = [Path(source) for source in sources if not isinstance(source, Scan)]
-    return [*scans, *(find_scans(paths) if paths else ())]
+    return [*scans, *find_scans(paths)]

@@ -1,11 +1,11 @@
 """Matching class lists by name, and keeping apart checkpoints that share one."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain, count
 
 import numpy as np
 
 from danet.classes import ClassList
+from danet.names import unique_names
 from danet.scan import Scan
 
 
@@ -21,11 +21,7 @@ def merge_classes(lists: Iterable[ClassList]) -> ClassList:
 
 def distinct(names: Sequence[str]) -> list[str]:
     """`names` with repeats numbered, as two runs often save under one file name."""
-    unique: list[str] = []
-    for name in names:
-        numbered = (f"{name} ({n})" for n in count(2))
-        unique.append(next(each for each in chain([name], numbered) if each not in unique))
-    return unique
+    return unique_names(names, "{} ({})")
 
 
 def why_no_truth(scan: Scan, classes: ClassList | None = None) -> str | None:

@@ -28,6 +28,7 @@ def build_cli(wanted: str | None = None) -> typer.Typer:
     cli = typer.Typer(
         help="Segment scanned rooms with DANet. `danet [SCAN]` opens the window.",
         add_completion=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
         pretty_exceptions_enable=False,
     )
     cli.callback()(lambda: None)  # keeps a lone command a subcommand

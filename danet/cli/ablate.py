@@ -7,14 +7,13 @@ from typer import Argument, Option
 
 from danet.ablation.studies import Study
 from danet.cli import options
-from danet.cli.leader import leaders_bar
-from danet.cli.terminal import say
+from danet.cli.terminal import leaders_bar, say
 from danet.team import join_team
 
 
 def ablate(
     paths: Annotated[
-        list[Path], Argument(metavar="PATH...", help="Labelled scans to train on, or a data set.")
+        list[Path], Argument(metavar="PATH", help="Labelled scans to train on, or a data set.")
     ],
     output: Annotated[
         Path, Option("--output", "-o", metavar="FOLDER", help="For tables, plots and checkpoints.")

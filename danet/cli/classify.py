@@ -9,18 +9,16 @@ from typer import Argument, Exit, Option
 import danet
 from danet.card import DEFAULT_CLASSIFIER
 from danet.cli import options
-from danet.cli.terminal import progress_bar, say, warn
+from danet.cli.terminal import progress_bar, say, terms_line, warn
 from danet.errors import DanetError, FileError
-from danet.geometry.orientation import Axis
 from danet.io import find_scans
-from danet.progress import part
 
 _SHOWN = 3
 
 
 def classify(
     paths: Annotated[
-        list[Path], Argument(metavar="FILE...", help="One object a file, or folders of them.")
+        list[Path], Argument(metavar="FILE", help="One object a file, or folders of them.")
     ],
     as_json: Annotated[bool, Option("--json", help="Print JSON, with every class.")] = False,
     checkpoint: options.CheckpointOption = DEFAULT_CLASSIFIER,
@@ -33,7 +31,7 @@ def classify(
     files = find_scans(paths)
     choose_device(device)
     loaded = danet.load_checkpoint(checkpoint, "shapes")
-    warn(f"Checkpoint {loaded.name}. {loaded.card.terms}".strip())
+    warn(terms_line(loaded.name, loaded.card.terms))
     entries: list[dict[str, Any]] = []
     with progress_bar() as progress:
         for number, path in enumerate(files):
@@ -55,27 +53,3 @@ def classify(
         say(json.dumps(entries, indent=2))
     if any("error" in entry for entry in entries):
         raise Exit(1)
-
-
-def report_scores(
-    paths: list[Path], checkpoint: str, *, up: Axis | None, device: str, as_json: bool, stress: bool
-) -> None:
-    """`danet evaluate` for a checkpoint of shapes or parts."""
-    from danet.analysis.tables import Percent, Table
-    from danet.shapes.evaluation import read_test_set, score_shapes, scores_by_count
-
-    loaded = danet.load_checkpoint(checkpoint)
-    with progress_bar() as progress:
-        test = read_test_set(paths, loaded, up, part(progress, 0, 0.3))
-        split = 0.5 if stress else 1
-        scores = score_shapes(test, loaded, device, part(progress, 0.3, split))
-        thinned = scores_by_count(test, loaded, device, part(progress, split, 1)) if stress else {}
-    if as_json:
-        extra = {"by_points": thinned} if stress else {}
-        say(json.dumps({"checkpoint": loaded.name} | scores.as_json() | extra, indent=2))
-        return
-    tables = scores.tables(loaded.name)
-    if stress:
-        header = "Points a shape", "Instance mIoU %" if scores.of_parts else "Accuracy %"
-        tables.append(Table(header, [(count, Percent(value)) for count, value in thinned.items()]))
-    say("\n\n".join(table.as_text() for table in tables))

@@ -9,7 +9,9 @@ from typer import Argument, BadParameter, Option
 import danet
 from danet.analysis.thinning import Thinning
 from danet.cli import options
-from danet.cli.terminal import progress_bar, say, warn
+from danet.cli.checks import check_room
+from danet.cli.terminal import progress_bar, say, terms_line, warn
+from danet.geometry.orientation import find_orientation
 from danet.progress import part
 
 
@@ -45,14 +47,15 @@ def compare(
         raise BadParameter("give it at least twice", param_hint="--checkpoint")
 
     from danet.analysis import comparison, density_test
-    from danet.geometry.orientation import find_orientation
 
     with progress_bar() as progress:
         scan = danet.read_scan(path, part(progress, 0, 0.1))
         loaded = [danet.load_checkpoint(checkpoint, "rooms") for checkpoint in checkpoints]
+        orientation = find_orientation(scan, units=units, up=up, tilt=tilt, floor=floor)
+        check_room(orientation, even_if_no_room)
         settings: dict[str, Any] = {
             "device": device,
-            "orientation": find_orientation(scan, units=units, up=up, tilt=tilt, floor=floor),
+            "orientation": orientation,
             "thorough": thorough,
             "even_if_no_room": even_if_no_room,
         }
@@ -61,6 +64,8 @@ def compare(
         curves = thinning and density_test.density_test(
             scan, loaded, thinning, **settings, progress=part(progress, split, 1)
         )
+    for checkpoint in loaded:
+        warn(terms_line(checkpoint.name, checkpoint.card.terms))
     for note in (*scan.notes, *report.notes):
         warn(f"{path}: {note}")
     if as_json:
@@ -69,7 +74,7 @@ def compare(
         return
 
     tables = [report.table()]
-    if len(loaded) > 2 or not report.has_truth:
+    if len(loaded) > (2 if report.has_truth else 1):
         tables.append(report.agreement_table())
     if curves:
         tables.append(curves.table())

@@ -7,14 +7,18 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import danet
+from danet.analysis.tables import Percent, Table
 from danet.card import DEFAULT_CHECKPOINT, read_card
 from danet.cli import options
-from danet.cli.terminal import progress_bar, say, warn
+from danet.cli.terminal import progress_bar, say, terms_line, warn
+from danet.geometry.orientation import Axis, find_orientation
+from danet.progress import part
 
 
 def evaluate(
     paths: Annotated[
-        list[Path], Argument(metavar="PATH...", help="Labelled scans, or folders of them.")
+        list[Path], Argument(metavar="PATH", help="Labelled scans, or folders of them.")
     ],
     checkpoint: options.CheckpointOption = DEFAULT_CHECKPOINT,
     as_json: Annotated[bool, Option("--json", help="Print JSON, with scores from 0 to 1.")] = False,
@@ -30,14 +34,12 @@ def evaluate(
     floor: options.FloorOption = None,
 ) -> None:
     """Score a checkpoint against the true labels, on every point of all the scans together."""
-    if read_card(checkpoint).task != "rooms":
-        from danet.cli.classify import report_scores
-
-        report_scores(paths, checkpoint, up=up, device=device, as_json=as_json, stress=stress)
+    card = read_card(checkpoint)
+    if card.task != "rooms":
+        _evaluate_shapes(paths, checkpoint, up=up, device=device, as_json=as_json, stress=stress)
         return
 
     from danet.analysis import evaluation
-    from danet.geometry.orientation import find_orientation
 
     with progress_bar() as progress:
         report = evaluation.evaluate(
@@ -49,6 +51,7 @@ def evaluate(
             orient=partial(find_orientation, units=units, up=up, tilt=tilt, floor=floor),
             progress=progress,
         )
+    warn(terms_line(report.checkpoint, card.terms))
     for room in report.rooms:
         for note in room.notes:
             warn(f"{room.path}: {note}")
@@ -61,4 +64,27 @@ def evaluate(
         tables.insert(0, evaluation.room_table(report.rooms))
     if stress:
         tables.append(report.stress_table())
+    say("\n\n".join(table.as_text() for table in tables))
+
+
+def _evaluate_shapes(
+    paths: list[Path], checkpoint: str, *, up: Axis | None, device: str, as_json: bool, stress: bool
+) -> None:
+    from danet.shapes.evaluation import read_test_set, score_shapes, scores_by_count
+
+    loaded = danet.load_checkpoint(checkpoint)
+    with progress_bar() as progress:
+        test = read_test_set(paths, loaded, up, part(progress, 0, 0.3))
+        split = 0.5 if stress else 1
+        scores = score_shapes(test, loaded, device, part(progress, 0.3, split))
+        thinned = scores_by_count(test, loaded, device, part(progress, split, 1)) if stress else {}
+    warn(terms_line(loaded.name, loaded.card.terms))
+    if as_json:
+        extra = {"by_points": thinned} if stress else {}
+        say(json.dumps({"checkpoint": loaded.name} | scores.as_json() | extra, indent=2))
+        return
+    tables = scores.tables(loaded.name)
+    if stress:
+        header = "Points a shape", "Instance mIoU %" if scores.of_parts else "Accuracy %"
+        tables.append(Table(header, [(count, Percent(value)) for count, value in thinned.items()]))
     say("\n\n".join(table.as_text() for table in tables))

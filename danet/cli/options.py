@@ -47,6 +47,7 @@ ThoroughOption = Annotated[
 EvenIfNoRoomOption = Annotated[
     bool, Option("--even-if-no-room", help="Segment a scan that does not look like a room.")
 ]
+ForceOption = Annotated[bool, Option("--force", help="Replace what exists already.")]
 ShapeUpOption = Annotated[
     Axis | None,
     Option(case_sensitive=False, help="Z, or Y for resampled ModelNet's files, unless given."),

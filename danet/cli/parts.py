@@ -8,10 +8,11 @@ from typer import Argument, Option
 
 import danet
 from danet.cli import options
-from danet.cli.terminal import say
-from danet.errors import FileError
+from danet.cli.checks import check_free
+from danet.cli.terminal import say, terms_line, warn
 from danet.fields import Field
 from danet.io import write_scan
+from danet.io.batch import check_targets
 
 
 def parts(
@@ -21,14 +22,15 @@ def parts(
     output: Annotated[
         Path, Option("-o", "--output", help="A .ply, .las, .laz, .npy or .csv file.")
     ],
-    force: Annotated[bool, Option("--force", help="Replace a result that exists.")] = False,
+    force: options.ForceOption = False,
     up: options.ShapeUpOption = None,
     device: options.DeviceOption = "auto",
 ) -> None:
     """Label the parts of a shape, with a checkpoint that you have trained."""
-    if output.exists() and not force:
-        raise FileError(output, "it already exists; add --force to replace it")
+    check_targets({path: output})
+    check_free(output, force)
     scan, loaded = danet.read_scan(path), danet.load_checkpoint(checkpoint, "parts")
+    warn(terms_line(loaded.name, loaded.card.terms))
     prediction = danet.segment_parts(scan, category, loaded, up=up, device=device)
     write_scan(scan, output, [Field("prediction", prediction, classes=loaded.classes)])
     counts = zip(loaded.classes.names, np.bincount(prediction), strict=False)

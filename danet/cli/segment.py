@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 from typer import Argument, Exit, Option
 
+from danet.atomic import make_folder
 from danet.card import DEFAULT_CHECKPOINT, read_card
 from danet.classes import ClassList
 from danet.cli import options
-from danet.cli.leader import leaders_bar
-from danet.cli.terminal import say, warn
-from danet.errors import DanetError, FileError, NotARoomError
+from danet.cli.checks import check_room
+from danet.cli.terminal import leaders_bar, say, terms_line, warn
+from danet.errors import DanetError, FileError
+from danet.geometry.orientation import find_orientation
 from danet.io import read_scan, write_scan
 from danet.io.batch import plan_outputs
 from danet.progress import Progress, part
@@ -36,7 +38,7 @@ class ResultFormat(StrEnum):
 
 
 def segment(
-    paths: Annotated[list[Path], Argument(metavar="SCAN...", help="Scans, or folders of them.")],
+    paths: Annotated[list[Path], Argument(metavar="SCAN", help="Scans, or folders of them.")],
     output: Annotated[
         Path,
         Option("-o", "--output", help="A .ply, .las, .laz, .npy or .csv file, or a folder."),
@@ -49,7 +51,7 @@ def segment(
         list[str] | None,
         Option(metavar="NAME,...", help="Save only the points predicted as these classes."),
     ] = None,
-    force: Annotated[bool, Option("--force", help="Replace results that exist.")] = False,
+    force: options.ForceOption = False,
     resume: Annotated[bool, Option("--resume", help="Skip scans whose result exists.")] = False,
     checkpoint: options.CheckpointOption = DEFAULT_CHECKPOINT,
     device: options.DeviceOption = "auto",
@@ -61,8 +63,6 @@ def segment(
     floor: options.FloorOption = None,
 ) -> None:
     """Save scans with each point's predicted class, confidence, density and attention."""
-    from danet.geometry.orientation import find_orientation
-
     suffix = format and ("" if format is ResultFormat.S3DIS else f".{format}")
     plan = plan_outputs(paths, output, suffix)
     jobs = _still_to_do(plan, force, resume)
@@ -83,14 +83,13 @@ def segment(
         choose_device(device)
         loaded = load_checkpoint(checkpoint)
         if team.leads:
-            say(f"Checkpoint {loaded.name}. {card.terms}".strip())
+            say(terms_line(loaded.name, card.terms))
         return partial(inference.segment, checkpoint=loaded, device=device, thorough=thorough)
 
     def classify(scan: Scan, progress: Progress) -> "Segmentation":
         progress(0, "Standing the scan upright")
         orientation = find_orientation(scan, units=units, up=up, tilt=tilt, floor=floor)
-        if orientation.doubt and not even_if_no_room:
-            raise NotARoomError(f"{orientation.doubt} To go on anyway, add --even-if-no-room.")
+        check_room(orientation, even_if_no_room)
         if orientation.doubt:
             warn(f"{scan.path}: {orientation.doubt}")
         return network()(scan, orientation=orientation, even_if_no_room=True, progress=progress)
@@ -158,10 +157,7 @@ def _segment_one(
     chosen = None if wanted is None else np.isin(result.prediction, wanted)
     if chosen is not None and not chosen.any():
         raise DanetError("no point is of the chosen classes, so nothing was saved")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise FileError(target.parent, f"cannot be made ({error.strerror})") from error
+    make_folder(target.parent)
     write_scan(scan, target, fields, part(progress, 0.9, 1), chosen=chosen)
     width = max(map(len, result.classes.names))
     return [

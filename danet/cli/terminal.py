@@ -3,9 +3,10 @@
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from danet.progress import Progress, silent
+from danet.team import join_team
 
 
 def plain(text: str) -> str:
@@ -21,6 +22,11 @@ def say(text: str = "") -> None:
 def warn(text: str) -> None:
     """Print a note or a problem."""
     print(plain(text), file=sys.stderr, flush=True)
+
+
+def terms_line(checkpoint: str, terms: str) -> str:
+    """Said wherever a checkpoint is picked, as its training data may limit its use."""
+    return f"Checkpoint {checkpoint}. {terms}".strip()
 
 
 @contextmanager
@@ -45,3 +51,8 @@ def progress_bar(title: str = "") -> Iterator[Progress]:
         yield lambda done, step: bar.update(
             task, completed=done, description=plain(f"{title}: {step}" if title else step)
         )
+
+
+def leaders_bar(title: str = "") -> AbstractContextManager[Progress]:
+    """Of the processes under torchrun, which share a terminal, only the leader draws on it."""
+    return progress_bar(title) if join_team().leads else nullcontext(silent)

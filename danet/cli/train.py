@@ -6,10 +6,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from danet.card import SUFFIX
 from danet.cli import options
-from danet.cli.leader import leaders_bar
-from danet.cli.terminal import say
+from danet.cli.checks import check_free
+from danet.cli.terminal import leaders_bar, say
 from danet.errors import DanetError, FileError
+from danet.io.formats import format_of
 from danet.team import join_team
 
 _SHOWN = {
@@ -24,7 +26,7 @@ def train(
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The new checkpoint.")],
     paths: Annotated[
         list[Path] | None,
-        Argument(metavar="PATH...", help="Labelled scans, folders of them, or a data set."),
+        Argument(metavar="PATH", help="Labelled scans, folders of them, or a data set."),
     ] = None,
     parent: Annotated[
         str | None, Option("--from", metavar="NAME|FILE", help="Start from this checkpoint.")
@@ -48,12 +50,13 @@ def train(
         Path | None, Option(metavar="FOLDER", help="Log each step there, for TensorBoard.")
     ] = None,
     device: options.DeviceOption = "auto",
-    force: Annotated[bool, Option("--force", help="Overwrite an existing checkpoint.")] = False,
+    force: options.ForceOption = False,
 ) -> None:
     """Train or fine-tune a checkpoint. A run that was stopped goes on when given again."""
     started = time.monotonic()
-    if output.exists() and not force:
-        raise FileError(output, "already exists (--force overwrites it)")
+    if format_of(output):  # such as a scan to train on, which --force would replace
+        raise FileError(output, f"that is a scan's name; end the checkpoint's in {SUFFIX}")
+    check_free(output, force)
     sets: dict[str, list[Path]] = {}
     for entry in validate or ():
         name, _, path = entry.partition("=")

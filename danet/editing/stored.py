@@ -2,11 +2,10 @@
 
 import base64
 import zlib
-from re import fullmatch
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict
 
 from danet.editing.corrections import Corrections
 from danet.editing.vocabulary import Vocabulary
@@ -22,14 +21,6 @@ class StoredCorrections(BaseModel):
     points: str  # a digest of the points that they belong to
     vocabulary: Vocabulary
     labels: str  # one little-endian int16 a point, deflated, in base 64
-
-    @model_validator(mode="after")
-    def _has_colors(self) -> Self:
-        classes = self.vocabulary.classes
-        colored = all(fullmatch("#[0-9a-fA-F]{6}", color) for color in classes.colors)
-        if not colored or len(classes.colors) != len(classes):
-            raise ValueError("each class needs a colour that reads #rrggbb")
-        return self
 
     @classmethod
     def of(cls, corrections: Corrections, points: str) -> Self:

@@ -1,9 +1,8 @@
 """Reading and writing scans: one module a format, loaded on first use."""
 
 import os
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -14,35 +13,14 @@ from danet.atomic import replacing
 from danet.errors import DanetError, FileError, ScanError
 from danet.fields import Field
 from danet.io.columns import Export
+from danet.io.folders import annotations_of, find_scans, is_pointcept_room, scan_name, scans_in
+from danet.io.formats import FORMATS, format_of
 from danet.progress import Progress, part, silent
 from danet.scan import Scan
 
+__all__ = ["FORMATS", "check_writable", "find_scans", "read_scan", "write_scan"]
+
 PathLike = str | os.PathLike[str]
-
-
-@dataclass(frozen=True)
-class Format:
-    """Its module has `read(path, progress)` and, if writable, `write(export, path, progress)`."""
-
-    name: str
-    module: str
-    suffixes: tuple[str, ...]
-    writable: bool = False
-
-
-FORMATS = (
-    Format("PLY", "ply", (".ply",), writable=True),
-    Format("LAS", "las", (".las",), writable=True),
-    Format("LAZ", "las", (".laz",), writable=True),
-    Format("E57", "e57", (".e57",)),
-    Format("PCD", "pcd", (".pcd",)),
-    Format("OFF", "off", (".off",)),
-    Format("NumPy", "npy", (".npy",), writable=True),
-    Format("CSV", "text", (".csv",), writable=True),
-    Format("Text", "text", (".txt", ".xyz", ".pts", ".asc", ".tsv", ".xyzi", ".xyzn", ".xyzrgb")),
-)
-_BY_SUFFIX = {suffix: format for format in FORMATS for suffix in format.suffixes}
-_NO_SCAN = re.compile(r"\..*|(readme|licen[cs]e|.*_alignmentAngle)\.txt", re.I)
 
 
 def _load(module: str) -> ModuleType:
@@ -70,20 +48,13 @@ def read_scan(path: PathLike, progress: Progress = silent) -> Scan:
     return replace(scan, name=scan_name(path), path=path)
 
 
-def scan_name(path: Path) -> str:
-    """A file's name without its suffix, or the name of the room whose folder this is."""
-    path = Path(os.path.normpath(path.absolute()))
-    if path.is_dir():
-        return path.parent.name if path.name.lower() == "annotations" else path.name
-    return path.stem
-
-
 def _read_file(path: Path, progress: Progress) -> Scan:
     if not path.stat().st_size:
         raise DanetError("the file is empty")
-    if not (format := _BY_SUFFIX.get(path.suffix.lower())):
-        raise DanetError(f"it is not a kind of scan that opens here: {', '.join(_BY_SUFFIX)}")
-    annotations = _annotations(path.parent) if path.suffix.lower() == ".txt" else None
+    if not (format := format_of(path)):
+        suffixes = ", ".join(suffix for each in FORMATS for suffix in each.suffixes)
+        raise DanetError(f"it is not a kind of scan that opens here: {suffixes}")
+    annotations = annotations_of(path.parent) if path.suffix.lower() == ".txt" else None
     if annotations is None or annotations == path.parent:
         return _load(format.module).read(path, progress)
     scan = _load(format.module).read(path, part(progress, 0, 0.5))
@@ -91,57 +62,19 @@ def _read_file(path: Path, progress: Progress) -> Scan:
 
 
 def _read_folder(folder: Path, progress: Progress) -> Scan:
-    if annotations := _annotations(folder):
+    if annotations := annotations_of(folder):
         return _load("s3dis").read(annotations, progress)
-    if (folder / "coord.npy").is_file():
+    if is_pointcept_room(folder):
         return _load("npy").read_folder(folder, progress)
-    scans = list(_scans_in(folder, set()))
+    scans = scans_in(folder)
     if len(scans) != 1:
         raise DanetError(f"this folder holds {len(scans) or 'no'} scans; open one scan or room")
     return (_read_folder if scans[0].is_dir() else _read_file)(scans[0], progress)
 
 
-def _annotations(folder: Path) -> Path | None:
-    if folder.absolute().name.lower() == "annotations":
-        return folder
-    return next((p for n in ("Annotations", "annotations") if (p := folder / n).is_dir()), None)
-
-
-def _is_room(folder: Path) -> bool:
-    annotations = _annotations(folder)
-    return bool(annotations and any(annotations.glob("*.*"))) or (folder / "coord.npy").is_file()
-
-
-def _scans_in(folder: Path, seen: set[Path]) -> Iterator[Path]:
-    seen.add(folder.resolve())  # links can form a loop
-    for path in sorted(folder.iterdir()):
-        if _NO_SCAN.fullmatch(path.name):
-            continue
-        if _is_room(path) if path.is_dir() else path.suffix.lower() in _BY_SUFFIX:
-            yield path
-        elif path.is_dir() and path.resolve() not in seen:
-            yield from _scans_in(path, seen)
-
-
-def find_scans(paths: Iterable[PathLike]) -> list[Path]:
-    """`paths`, with each folder of scans replaced by the files and rooms in it, at any depth."""
-    found = []
-    for path in map(Path, paths):
-        try:
-            scans = list(_scans_in(path, set())) if path.is_dir() and not _is_room(path) else [path]
-        except OSError as error:
-            raise ScanError(
-                error.filename or path, f"it cannot be read ({error.strerror})"
-            ) from error
-        if not scans:
-            raise ScanError(path, "this folder holds no scans")
-        found += scans
-    return list(dict.fromkeys(found))
-
-
 def check_writable(path: Path) -> None:
     """Refuse a path that `write_scan` would refuse, so that a caller can ask before a long job."""
-    format = _BY_SUFFIX.get(path.suffix.lower())
+    format = format_of(path)
     if path.suffix and not (format and format.writable):
         suffixes = ", ".join(f.suffixes[0] for f in FORMATS if f.writable)
         raise FileError(path, f"save as {suffixes}, or with no suffix as an S3DIS room")
@@ -166,14 +99,13 @@ def write_scan(
     """
     path = Path(path)
     check_writable(path)
-    if chosen is not None:
-        scan = scan.subset(chosen)
-        fields = [replace(field, values=field.values[chosen]) for field in fields]
-    if not len(scan):
-        raise FileError(path, "there are no points to save")
     export = Export.of(scan, fields)
+    if chosen is not None:
+        export = export.subset(chosen)
+    if not len(export.scan):
+        raise FileError(path, "there are no points to save")
     with replacing(path) as draft:
-        if path.suffix:
-            _load(_BY_SUFFIX[path.suffix.lower()].module).write(export, draft, progress)
+        if format := format_of(path):
+            _load(format.module).write(export, draft, progress)
         else:
             _load("s3dis").write(export, draft, path.resolve().name, progress)

@@ -2,12 +2,14 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from danet.errors import FileError
-from danet.io import FORMATS, check_writable, find_scans, scan_name
-from danet.io.columns import unique_names
+from danet.io import check_writable
+from danet.io.folders import find_scans, place_of, scan_name
+from danet.io.formats import format_of
+from danet.names import unique_names
 
 
 def plan_outputs(paths: Sequence[Path], output: Path, suffix: str | None) -> dict[Path, Path]:
@@ -37,20 +39,22 @@ def plan_outputs(paths: Sequence[Path], output: Path, suffix: str | None) -> dic
             names = [name.replace(".", "_") for name in names]
         suffix = ".ply" if suffix is None else suffix
         plan = {s: output / (n + suffix) for s, n in zip(scans, unique_names(names), strict=True)}
+    check_targets(plan)
+    return plan
 
-    inputs = {_identity(place) for scan in scans for place in (scan, *scan.resolve().parents)}
+
+def check_targets(plan: Mapping[Path, Path]) -> None:
+    """Refuse results that cannot be saved, or would replace a scan or a folder that holds one."""
+    inputs = {_identity(place) for scan in plan for place in (scan, *scan.resolve().parents)}
     for target in plan.values():
         if target.exists() and _identity(target) in inputs:
             raise FileError(target, "the result would replace an input; choose another place")
         check_writable(target)
-    return plan
 
 
 def _names_a_file(output: Path) -> bool:
     """A folder may have a dot in its name too, as `run-0.5` has."""
-    suffix = output.suffix.lower()
-    known = any(suffix in format.suffixes for format in FORMATS)
-    return known or (suffix[1:].isalpha() and not output.is_dir())
+    return bool(format_of(output)) or (output.suffix[1:].isalpha() and not output.is_dir())
 
 
 def _identity(path: Path) -> tuple[int, int] | None:
@@ -60,13 +64,8 @@ def _identity(path: Path) -> tuple[int, int] | None:
 
 def _relative_names(paths: Sequence[Path], scans: Sequence[Path]) -> list[str]:
     """Each scan's name below the folder that was searched, with more of its path if two clash."""
-
-    def absolute(path: Path) -> Path:
-        path = Path(os.path.normpath(path.absolute()))
-        return path.parent if path.name.lower() == "annotations" else path
-
-    places = [absolute(scan).parent / scan_name(scan) for scan in scans]
-    searched = [absolute(path) for path in paths if path.is_dir() and path not in scans]
+    places = [place_of(scan).parent / scan_name(scan) for scan in scans]
+    searched = [place_of(path) for path in paths if path.is_dir() and path not in scans]
     names = [
         place.relative_to(next((f for f in searched if f in place.parents), place.parent))
         for place in places

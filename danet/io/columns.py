@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from danet.classes import S3DIS_CLASSES, UNLABELLED, ClassList
 from danet.errors import DanetError
 from danet.fields import Field
+from danet.names import unique_names
 from danet.progress import Progress
 from danet.scan import Scan, are_labels, check_count
 
@@ -46,18 +47,6 @@ def spans(count: int, progress: Progress, step: str) -> Iterator[slice]:
 
 def cut_off(claimed: int, held: int, what: str = "points") -> DanetError:
     return DanetError(f"it is cut off: its header promises {claimed:,} {what}, it holds {held:,}")
-
-
-def unique_names(names: Sequence[str]) -> list[str]:
-    """`names`, with a number added to each that repeats an earlier one in any letter case."""
-    taken: dict[str, str] = {}
-    for name in names:
-        free, number = name, 1
-        while free.casefold() in taken:
-            number += 1
-            free = f"{name}_{number}"
-        taken[free.casefold()] = free
-    return list(taken.values())
 
 
 def to_scan(
@@ -164,6 +153,11 @@ class Export:
                 legends[name] = field.classes
         return cls(scan, columns, legends)
 
+    def subset(self, chosen: np.ndarray) -> "Export":
+        columns = {name: values[chosen] for name, values in self.columns.items()}
+        bare = replace(self.scan, fields={}, labels=None)  # which `columns` hold already
+        return Export(bare.subset(chosen), columns, self.legends)
+
     def rows(self, span: slice | np.ndarray) -> Columns:
         """Every column of the points in `span`. Coordinates are float32 if that loses nothing."""
         scan = self.scan
@@ -186,8 +180,6 @@ def legend_from_json(text: str | bytes) -> dict[str, ClassList]:
         if record["version"] > _LEGEND_VERSION:
             raise DanetError("a newer version of DANet Studio wrote it; update to open it")
         names, colors = tuple(map(str, record["names"])), tuple(record["colors"])
-        if len(names) != len(colors) or not all(re.fullmatch("#[0-9a-fA-F]{6}", c) for c in colors):
-            raise ValueError
         return {str(record["field"]): ClassList(names, colors)}
     except (ValueError, KeyError, TypeError) as error:
         raise DanetError("its list of class names is damaged") from error

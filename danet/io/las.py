@@ -24,9 +24,9 @@ from danet.io.columns import (
     legend_to_json,
     spans,
     to_scan,
-    unique_names,
 )
 from danet.io.las_checks import DAMAGED, check_chunks, check_header
+from danet.names import unique_names
 from danet.progress import Progress, part
 from danet.scan import Scan, check_count, color_bytes, is_whole
 

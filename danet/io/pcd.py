@@ -10,8 +10,9 @@ import numpy as np
 from pypcd4 import Encoding, MetaData, PointCloud
 
 from danet.errors import DanetError
-from danet.io.columns import NORMAL, RGB, Columns, cut_off, to_scan, unique_names
+from danet.io.columns import NORMAL, RGB, Columns, cut_off, to_scan
 from danet.io.records import as_declared, bytes_left, read_records
+from danet.names import unique_names
 from danet.progress import Progress
 from danet.scan import Scan, check_count, is_whole
 

@@ -10,8 +10,9 @@ import pyarrow as pa
 
 from danet.classes import S3DIS_CLASSES, UNLABELLED, UNLABELLED_NAME
 from danet.errors import DanetError
-from danet.io.columns import AXES, CUSTOM_LABEL, RGB, Export, spans, to_scan, unique_names
+from danet.io.columns import AXES, CUSTOM_LABEL, RGB, Export, spans, to_scan
 from danet.io.rows import Layout, blocks, join, parse_blocks, report_skipped, write_rows
+from danet.names import unique_names
 from danet.progress import Progress, part
 from danet.scan import Scan, check_count
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from danet.classes import S3DIS_CLASSES, UNLABELLED, UNLABELLED_NAME, ClassList
 from danet.errors import DanetError
-from danet.io.columns import AXES, RGB, Columns, Export, cut_off, spans, to_scan, unique_names
+from danet.io.columns import AXES, RGB, Columns, Export, cut_off, spans, to_scan
 from danet.io.dialect import Dialect, find_dialect
 from danet.io.guess import name_columns
 from danet.io.records import bytes_left
@@ -24,6 +24,7 @@ from danet.io.rows import (
     report_skipped,
     write_rows,
 )
+from danet.names import unique_names
 from danet.progress import Progress, part
 from danet.scan import Scan, check_count
 

@@ -127,3 +127,13 @@ def test_a_result_keeps_the_scans_own_fields_and_replaces_an_earlier_one(tmp_pat
     scan, first = saved(scan, [*result, "attention"], 1)
     assert first == own | dict.fromkeys([*result, "attention"], 1)
     assert saved(scan, result, 2)[1] == own | dict.fromkeys(result, 2)
+
+
+def test_a_field_of_another_scan_is_refused_also_for_chosen_points(tmp_path, cloud):
+    with pytest.raises(DanetError, match="one number a point"):
+        write_scan(cloud, tmp_path / "a.ply", [Field("heat", np.zeros(99))], chosen=np.arange(5))
+
+
+def test_a_class_list_that_could_not_be_read_back_cannot_be_made():
+    with pytest.raises(ValueError, match="#rrggbb"):
+        ClassList(("pipe",), ("red",))

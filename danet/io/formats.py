@@ -1,0 +1,32 @@
+"""The table of formats."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Format:
+    """Its module has `read(path, progress)` and, if writable, `write(export, path, progress)`."""
+
+    name: str
+    module: str
+    suffixes: tuple[str, ...]
+    writable: bool = False
+
+
+FORMATS = (
+    Format("PLY", "ply", (".ply",), writable=True),
+    Format("LAS", "las", (".las",), writable=True),
+    Format("LAZ", "las", (".laz",), writable=True),
+    Format("E57", "e57", (".e57",)),
+    Format("PCD", "pcd", (".pcd",)),
+    Format("OFF", "off", (".off",)),
+    Format("NumPy", "npy", (".npy",), writable=True),
+    Format("CSV", "text", (".csv",), writable=True),
+    Format("Text", "text", (".txt", ".xyz", ".pts", ".asc", ".tsv", ".xyzi", ".xyzn", ".xyzrgb")),
+)
+_BY_SUFFIX = {suffix: format for format in FORMATS for suffix in format.suffixes}
+
+
+def format_of(path: Path) -> Format | None:
+    return _BY_SUFFIX.get(path.suffix.lower())
