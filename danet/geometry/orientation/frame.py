@@ -99,10 +99,9 @@ class Orientation:
 
     def apply(self, positions: np.ndarray) -> np.ndarray:
         """`Scan.positions` in the upright frame, as float32."""
-        linear = self.matrix[:3, :3].T.astype(np.float32)
-        upright = np.asarray(positions, dtype=np.float32) @ linear
-        upright[..., 2] += self.lift
-        return upright
+        from danet.geometry.transform import transformed  # Numba is slow to import
+
+        return transformed(positions, self.matrix)
 
     def floor_under(self, upright: np.ndarray) -> np.ndarray:
         """The floor height of each upright point's storey, as float32."""
