@@ -13,7 +13,7 @@ from danet.architecture import Preprocessing
 from danet.cache import Arrays, cache_folder, cached
 from danet.card import Card
 from danet.classes import S3DIS_CLASSES, UNLABELLED, ClassList
-from danet.errors import ScanError
+from danet.errors import DanetError, ScanError
 from danet.geometry.orientation import Orientation, find_orientation
 from danet.io import find_scans, read_scan, write_scan
 from danet.progress import Progress, part, silent
@@ -108,6 +108,22 @@ def resolved(sources: Sequence[Source]) -> list[Scan | Path]:
             raise ScanError(path, "there is no such file or folder")
     scans = [source for source in sources if isinstance(source, Scan)]
     return [*scans, *(path.resolve() for path in paths)]
+
+
+def check_scans(sources: Sequence[Source], held_out: Sequence[Source], recipe: Recipe) -> None:
+    """Refuse scans that `recipe` cannot take, and held-out scans that are trained on."""
+    if recipe.task != "rooms":
+        if held_out:
+            raise DanetError("A data set of shapes brings its own test set, and takes no other.")
+        return
+    scans = resolved(sources)
+    if not scans and recipe.simulated.share < 1:
+        raise DanetError("Name the labelled scans, or folders of them, to train on.")
+    if scans and recipe.simulated.share == 1:
+        raise DanetError("This recipe trains on simulated rooms alone, so it takes no scans.")
+    for scan in resolved(held_out):
+        if scan in scans:
+            raise DanetError(f"{scan.name} is among the training scans, so it cannot be held out.")
 
 
 def labelled_scans(sources: Sequence[Source], progress: Progress) -> Iterator[Scan]:

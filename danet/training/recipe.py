@@ -36,7 +36,7 @@ class Schedule(Settings):
     """The share of room crops with another room behind a wall, as in a scan of a whole floor."""
     seed: int = Field(0, ge=0)
     loaders: int = Field(0, ge=0, le=64)
-    """Threads that prepare batches ahead, to keep a GPU busy. They do not change the result."""
+    """Processes that prepare batches ahead, to keep a GPU busy. They do not change the result."""
     seconds_a_snapshot: float = Field(30, ge=0)
 
 

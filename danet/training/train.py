@@ -2,40 +2,25 @@
 
 import math
 import time
-import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import cast
-
-import numpy as np
-import torch
 
 from danet.analysis.evaluation import evaluate
-from danet.card import Card, read_card
-from danet.checkpoint import Checkpoint, Network, build_network, load_checkpoint
-from danet.classes import S3DIS_CLASSES
+from danet.card import SUFFIX
+from danet.checkpoint import Checkpoint, load_checkpoint
 from danet.devices import choose_device
 from danet.errors import DanetError, FileError
 from danet.geometry.orientation import find_orientation
+from danet.io.formats import format_of
 from danet.progress import Progress, part, silent
-from danet.scan import Scan
 from danet.team import join_team
 from danet.training.calibration import fit_temperature
-from danet.training.data import Orient, Source, labelled_scans, resolved, room_lesson
+from danet.training.data import Orient, Source, check_scans, labelled_scans
 from danet.training.folds import run_folds
-from danet.training.lesson import Lesson
-from danet.training.log import tensorboard_log
-from danet.training.loop import Trainer
 from danet.training.recipe import Recipe, Retention, read_recipe
-from danet.training.retention import Retaining, filled_in, start_new_classes
-from danet.training.shapes import shape_lesson
+from danet.training.run import Run
 from danet.training.watch import Watch
-
-_SECONDS_TO_FINISH = 2.5  # the last step, saving, and the program's exit
-_LEAST_SHARE_TO_TRAIN = 0.25  # of the time given, however long preparation took
 
 
 def train(
@@ -73,10 +58,12 @@ def train(
         raise DanetError(f"The time must be above zero, not {minutes} minutes.")
     if output.is_dir() or not output.parent.is_dir():
         raise FileError(output, "cannot be written: name a file in a folder that exists")
+    if format_of(output):  # such as a scan to train on, which would be replaced
+        raise FileError(output, f"that is a scan's name; end the checkpoint's in {SUFFIX}")
     check_scans(scans, [*calibrate, *(s for named in validate.values() for s in named)], recipe)
 
     logs = Path(tensorboard) if tensorboard and team.leads else None
-    run = _Run(recipe, parent, output, minutes, started, orient, resume, watch, logs, device)
+    run = Run(recipe, parent, output, minutes, started, orient, resume, watch, logs, device)
     end = 0.98 if calibrate or validate else 1
     if recipe.test_areas:
         learning = part(progress, 0, end)
@@ -84,18 +71,18 @@ def train(
     else:
         checkpoint = run.learn(scans, part(progress, 0, end))
     if team.leads and (calibrate or validate or recipe.test_areas):
-        checkpoint = assess(checkpoint, calibrate, validate, device, part(progress, end, 1))
+        checkpoint = _assessed(checkpoint, calibrate, validate, device, part(progress, end, 1))
         checkpoint.save(output)
     team.wait()
     return checkpoint
 
 
-def assess(
+def _assessed(
     checkpoint: Checkpoint,
     calibrate: Sequence[Source],
     validate: Mapping[str, Sequence[Source]],
-    device: str = "auto",
-    progress: Progress = silent,
+    device: str,
+    progress: Progress,
 ) -> Checkpoint:
     """`checkpoint` with the temperature and the scores that held-out scans give it."""
     if calibrate:
@@ -106,126 +93,6 @@ def assess(
         for name, sources in validate.items()
     }
     return checkpoint.with_card(scores=checkpoint.card.scores | scores)
-
-
-@dataclass(frozen=True, eq=False)
-class _Run:
-    recipe: Recipe
-    parent: Checkpoint | None
-    output: Path
-    minutes: float | None
-    started: float
-    orient: Orient
-    resume: bool
-    watch: Watch | None
-    logs: Path | None
-    device: str
-
-    def learn(
-        self, sources: Sequence[Source], progress: Progress, once: bool = False
-    ) -> Checkpoint:
-        """With `once`, an output that this very run has already made is taken as it is."""
-        recipe, parent, team = self.recipe, self.parent, join_team()
-        with tensorboard_log(self.logs) as log:
-            with team.in_turns():
-                lesson = self._lesson(sources, part(progress, 0, 0.03))
-            if parent is None and recipe.pretraining:
-                parent = self._pretrained(part(progress, 0.03, 0.5))
-                progress = part(progress, 0.5, 1)
-            card = _described(lesson.card, recipe, parent)
-            settings = f"{recipe.model_dump_json()}{card.model_dump_json()}{self.minutes}"
-            card = card.but(run=f"{zlib.crc32(settings.encode(), lesson.checksum):08x}")
-            if once and self.output.exists():
-                if read_card(self.output).run != card.run:
-                    raise FileError(self.output, "is from another run; delete it to start anew")
-                return load_checkpoint(self.output)
-            trainer = self._trainer(lesson, card, parent)
-            snapshot = self.output.with_name(f"{self.output.name}.resume") if self.resume else None
-            curve = trainer.run(snapshot, card.run, part(progress, 0.03, 0.99), log)
-
-        card = card.but(curve=curve, chosen_step=trainer.position.best_step)
-        if lesson.calibrate:
-            card = card.but(temperature=lesson.calibrate(trainer.network))
-        checkpoint = Checkpoint(self.output.stem, card, cast(Network, trainer.network))
-        if team.leads:
-            checkpoint.save(self.output)  # at once, so that a bad test cannot lose the run
-            if snapshot:
-                snapshot.unlink(missing_ok=True)
-            if lesson.tests:
-                testing = checkpoint, self.device, part(progress, 0.99, 1)
-                scores = {name: test(*testing) for name, test in lesson.tests.items()}
-                checkpoint = checkpoint.with_card(scores=scores)
-                checkpoint.save(self.output)
-        team.wait()
-        return checkpoint
-
-    def fold(self, rooms: list[Path], path: Path, area: int, progress: Progress) -> Checkpoint:
-        folds = len(self.recipe.test_areas)
-        if folds == 1:
-            return self.learn(rooms, progress)
-        logs = self.logs and self.logs / f"area_{area}"
-        minutes = self.minutes and self.minutes / folds
-        run = replace(self, output=path, logs=logs, minutes=minutes, started=time.monotonic())
-        return run.learn(rooms, progress, once=self.resume)
-
-    def _trainer(self, lesson: Lesson, card: Card, parent: Checkpoint | None) -> Trainer:
-        schedule, objective = self.recipe.schedule, lesson.objective
-        torch.manual_seed(schedule.seed)
-        network = build_network(card)
-        if parent is not None:
-            _inherit(network, card, parent)
-            if card.task == "rooms" and self.parent is not None:
-                start_new_classes(network, len(parent.classes), lesson.batches)
-            if weight := self.recipe.retention.weight:
-                objective = Retaining(parent, card.classes, weight)
-        trainer = Trainer(
-            network,
-            lesson.batches,
-            schedule,
-            choose_device(self.device),
-            objective=objective,
-            judge=lesson.judge,
-            watch=self.watch,
-        )
-        # Only now, since making the optimisers loads much of torch.
-        trainer.seconds = join_team().gather(self._seconds_left())[0]
-        return trainer
-
-    def _lesson(self, sources: Sequence[Source], progress: Progress) -> Lesson:
-        recipe, parent = self.recipe, self.parent
-        model = recipe if parent is None else parent.card
-        card = Card(
-            classes=S3DIS_CLASSES,
-            architecture=model.architecture,
-            preprocessing=model.preprocessing,
-        )
-        if recipe.task != "rooms":
-            return shape_lesson(sources, recipe, card, progress)
-        known, fill = None if parent is None else parent.classes, None
-        if parent is not None and recipe.retention.sure < 1:
-            fill = partial(filled_in, parent, recipe.retention.sure, self.device)
-        return room_lesson(sources, recipe, card, known, self.orient, fill, progress)
-
-    def _seconds_left(self) -> float | None:
-        if self.minutes is None:
-            return None
-        left = self.started + 60 * self.minutes - _SECONDS_TO_FINISH - time.monotonic()
-        return max(left, 60 * self.minutes * _LEAST_SHARE_TO_TRAIN)
-
-    def _pretrained(self, progress: Progress) -> Checkpoint:
-        """The recipe's first phase. Its result stays beside the output, for a rerun."""
-        path = self.output.with_suffix(f".pretrained{self.output.suffix}")
-        network = {name: getattr(self.recipe, name) for name in ("architecture", "preprocessing")}
-        if path.exists():
-            checkpoint = load_checkpoint(path, "rooms")
-            if any(getattr(checkpoint.card, name) != value for name, value in network.items()):
-                raise FileError(path, "is from a run with another network; delete it to start anew")
-            return checkpoint
-        first = read_recipe(self.recipe.pretraining).model_copy(update=network)
-        check_scans([], [], first)
-        logs, minutes = self.logs and self.logs / "pretraining", self.minutes and self.minutes / 2
-        run = replace(self, recipe=first, output=path, logs=logs, minutes=minutes)
-        return run.learn([], progress)
 
 
 def _recipe_for(recipe: Recipe | str | PathLike[str] | None, parent: Checkpoint | None) -> Recipe:
@@ -239,47 +106,3 @@ def _recipe_for(recipe: Recipe | str | PathLike[str] | None, parent: Checkpoint 
     elif recipe.retention != Retention():
         raise DanetError("This recipe fine-tunes: name the checkpoint to start from, with --from.")
     return recipe
-
-
-def check_scans(sources: Sequence[Source], held_out: Sequence[Source], recipe: Recipe) -> None:
-    """Refuse scans that `recipe` cannot take, and held-out scans that are trained on."""
-    if recipe.task != "rooms":
-        if held_out:
-            raise DanetError("A data set of shapes brings its own test set, and takes no other.")
-        return
-    scans: list[Scan | Path] = resolved(sources)
-    if not scans and recipe.simulated.share < 1:
-        raise DanetError("Name the labelled scans, or folders of them, to train on.")
-    if scans and recipe.simulated.share == 1:
-        raise DanetError("This recipe trains on simulated rooms alone, so it takes no scans.")
-    for scan in resolved(held_out):
-        if scan in scans:
-            raise DanetError(f"{scan.name} is among the training scans, so it cannot be held out.")
-
-
-def _described(card: Card, recipe: Recipe, parent: Checkpoint | None) -> Card:
-    card = card.but(
-        summary=recipe.summary,
-        temperature=recipe.temperature,
-        training_data=recipe.training_data or card.training_data,
-        terms=recipe.terms,
-        known_failures=recipe.known_failures,
-    )
-    if parent is None:
-        return card
-    if not recipe.pretraining:
-        origin = f"Started from {parent.name}: {parent.card.training_data}"
-        card = card.but(training_data=f"{card.training_data} {origin}")
-    if parent.card.terms not in card.terms:
-        card = card.but(terms=f"{card.terms} {parent.card.terms}".strip())
-    return card.but(trained_on=tuple(dict.fromkeys(card.trained_on + parent.card.trained_on)))
-
-
-def _inherit(network: Network, card: Card, parent: Checkpoint) -> None:
-    """Take the parent's weights. Its scores go to the classes of the same name."""
-    weights = parent.network.state_dict()
-    rows = torch.tensor(card.classes.translate(np.arange(len(card.classes)), parent.classes)).long()
-    for name, fresh in network.scores.state_dict().items():
-        fresh[rows >= 0] = weights[f"scores.{name}"][rows[rows >= 0]]
-        weights[f"scores.{name}"] = fresh
-    network.load_state_dict(weights)

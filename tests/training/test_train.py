@@ -131,6 +131,13 @@ def test_the_plain_recipe_differs_only_in_its_switches():
         assert getattr(plain, setting) == getattr(full, setting)
 
 
+def test_a_checkpoint_never_replaces_a_scan(tmp_path, recipe):
+    write_scan(box_room(), tmp_path / "box.ply")
+    with pytest.raises(danet.DanetError, match="a scan's name"):
+        danet.train([tmp_path / "box.ply"], tmp_path / "box.ply", recipe=recipe)
+    assert len(danet.read_scan(tmp_path / "box.ply")) == len(box_room())
+
+
 def test_a_label_out_of_range_is_named(tmp_path, recipe):
     room = box_room()
     with pytest.raises(danet.DanetError, match="box: a label is out of range"):
