@@ -109,6 +109,10 @@ class Figure:
                 result.local_attention(state.stage, channel)
 
     def hide(self, names: list[str]) -> None:
+        for pane in self.studio.state.panes:
+            self.studio.field(pane.field, pane.checkpoint)  # which starts the job for a slow one
+        while not self.studio.jobs.idle:
+            QGuiApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         looks = [look_of(self.studio, pane) for pane in self.studio.state.panes]
         known = {
             n.casefold(): n for look in looks for f in look.hiding.fields for n in class_names(f)
@@ -133,8 +137,6 @@ class Figure:
 
     def save(self, width: int) -> None:
         state = self.studio.state
-        while not self.studio.jobs.idle:  # slow fields, which looking at the panes has asked for
-            QGuiApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         if self._chart:
             from .charts.style import ChartStyle
 

@@ -29,12 +29,14 @@ def settle(studio: Studio) -> None:
         time.sleep(0.01)
 
 
-def milliseconds(change: Callable[[int], None]) -> float:
+def milliseconds(panel: ChartPanel, change: Callable[[int], None]) -> float:
     times = []
     for repeat in range(REPEATS):
         started = time.perf_counter()
         change(repeat)
-        QApplication.processEvents()  # draws the figure
+        panel.view.finished_chart()
+        while panel.view.canvas and panel.view.canvas.axes is None:
+            QApplication.processEvents()
         QApplication.processEvents()  # paints it
         times.append(time.perf_counter() - started)
     return 1000 * median(times)
@@ -55,8 +57,8 @@ def time_chart(panel: ChartPanel, key: str) -> None:
         rows, columns = chart.shape
         studio.select(chart.points_in((range(rows - repeat % 2), range(columns))))
 
-    brushed = milliseconds(brush)
-    print(f"{key:<18} {milliseconds(redraw):9.0f} {brushed:9.0f}")
+    brushed = milliseconds(panel, brush)
+    print(f"{key:<18} {milliseconds(panel, redraw):9.0f} {brushed:9.0f}")
 
 
 def main(source: str) -> None:

@@ -25,6 +25,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from app.application import open_window
 from app.state.room import Room
+from app.turn import Turn
 from app.window import MainWindow
 from benchmarks.timing import run_process
 from danet.resources import SAMPLE_ROOM
@@ -289,12 +290,17 @@ def _wait_until(done: Callable[[], object]) -> None:
 
 def _draw(window: MainWindow) -> None:
     """Until the first picture of a change is on screen."""
-    _wait_until(lambda: not any(pane.viewport.steps for pane in window.grid.panes))
+    _wait_until(lambda: not _is_drawing(window))
     QApplication.processEvents()
 
 
+def _is_drawing(window: MainWindow) -> bool:
+    return any(turn.isActive() for turn in window.findChildren(Turn))
+
+
 def _is_calm(window: MainWindow) -> bool:
-    return window.studio.jobs.idle and (not window.studio.state.room or window.grid.settled)
+    still = not window.studio.state.room or window.grid.settled
+    return window.studio.jobs.idle and still and not _is_drawing(window)
 
 
 def _settle(window: MainWindow) -> None:

@@ -63,8 +63,8 @@ class DensityAttention(PointChart):
         self._key(axes, style)
         return axes
 
-    def draw_selection(self, axes: Axes, style: ChartStyle, selection: np.ndarray) -> list[Artist]:
-        return [veil(axes, style), self._cells(axes, self.counts_of(selection), zorder=4)]
+    def draw_selection(self, axes: Axes, style: ChartStyle, counts: np.ndarray) -> list[Artist]:
+        return [veil(axes, style), self._cells(axes, counts, zorder=4)]
 
     def _cells(self, axes: Axes, counts: np.ndarray, zorder: int) -> Artist:
         shade = np.log(np.where(counts > 0, counts, np.nan)) / np.log(self._most)
@@ -136,9 +136,9 @@ class AccuracyDensity(PointChart):
         self._curve(axes, self.counts, style.text, style.grid, zorder=1)
         return axes
 
-    def draw_selection(self, axes: Axes, style: ChartStyle, selection: np.ndarray) -> list[Artist]:
+    def draw_selection(self, axes: Axes, style: ChartStyle, counts: np.ndarray) -> list[Artist]:
         faint = (style.accent, 0.4)
-        curve = self._curve(axes, self.counts_of(selection), style.accent, faint, zorder=4)
+        curve = self._curve(axes, counts, style.accent, faint, zorder=4)
         return [*curve, selection_note(axes, style)]
 
     def _curve(

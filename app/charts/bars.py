@@ -75,8 +75,7 @@ class _ClassBars(PointChart):
         _column(axes, _texts(self._values(self.counts)), 1, column, style.text)
         return axes
 
-    def draw_selection(self, axes: Axes, style: ChartStyle, selection: np.ndarray) -> list[Artist]:
-        counts = self.counts_of(selection)
+    def draw_selection(self, axes: Axes, style: ChartStyle, counts: np.ndarray) -> list[Artist]:
         texts = _texts(self._values(counts))
         texts = [text if row.any() else "" for text, row in zip(texts, counts, strict=False)]
         right = 2 * (text_width("100.0") + 1.5 * GAP)

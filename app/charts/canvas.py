@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 # matplotlib takes the Qt binding that is already imported.
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 
+from ..turn import Turn
 from .chart import Cells, Chart, Place, PointChart
 from .style import ChartStyle
 
@@ -28,12 +29,13 @@ class ChartCanvas(FigureCanvasQTAgg):
             super().__init__(Figure((3.2, 2.4), dpi=100))
         self.chart = chart
         self.axes: Axes | None = None
-        self._style = style
-        self._selection: np.ndarray | None = None
+        self.chart_style = style
+        self._selected: np.ndarray | None = None  # counts
         self._unselected: object = None  # pixels; None while a whole draw is due
         self._start: Place | None = None
         self._cells: Cells | None = None
         self._adding = False
+        self._turn = Turn(self, self._draw_if_due)
         self._pause = QTimer(self, singleShot=True, interval=_DRAG_PAUSE)
         self._pause.timeout.connect(self._announce)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -41,31 +43,40 @@ class ChartCanvas(FigureCanvasQTAgg):
 
     def show_chart(self, chart: Chart, style: ChartStyle) -> None:
         self._pause.stop()
-        self.chart, self._style = chart, style
-        self.axes = self._start = self._cells = None
-        self.draw_idle()
+        self.chart, self.chart_style = chart, style
+        self.axes = self._start = self._cells = self._unselected = None
+        self._turn.ask()
 
-    def show_selection(self, selection: np.ndarray | None) -> None:
-        self._selection = selection
+    def show_selection(self, counts: np.ndarray | None) -> None:
+        self._selected = counts
         if self._unselected is not None:
             self.restore_region(self._unselected)
             self._draw_selection()
 
     def draw_idle(self) -> None:
         self._unselected = None
-        super().draw_idle()
+        if self.axes:  # resized; else it has a turn coming
+            super().draw_idle()
+        else:
+            self._turn.ask()
+
+    def _draw_if_due(self) -> None:
+        if self._unselected is None:
+            self.draw()
 
     def draw(self) -> None:
-        with self._style.applied():
-            self.axes = self.chart.draw(self.figure, self._style)
+        with self.chart_style.applied():
+            self.axes = self.chart.draw(self.figure, self.chart_style)
             super().draw()
         self._unselected = self.copy_from_bbox(self.figure.bbox)
         self._draw_selection()
 
     def _draw_selection(self) -> None:
-        if self.axes and self._selection is not None:
-            with self._style.applied():
-                for artist in self.chart.draw_selection(self.axes, self._style, self._selection):
+        if self.axes and self._selected is not None:
+            with self.chart_style.applied():
+                for artist in self.chart.draw_selection(
+                    self.axes, self.chart_style, self._selected
+                ):
                     self.axes.draw_artist(artist)
                     artist.remove()
         self.update()
@@ -73,7 +84,7 @@ class ChartCanvas(FigureCanvasQTAgg):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if self._cells and self.axes:
-            color = QColor(self._style.accent)
+            color = QColor(self.chart_style.accent)
             with QPainter(self) as painter:
                 painter.setPen(color if self._start else Qt.PenStyle.NoPen)
                 color.setAlpha(40)

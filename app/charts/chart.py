@@ -1,7 +1,6 @@
 """What every chart can do, with or without a window."""
 
 from abc import ABC, abstractmethod
-from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -44,8 +43,12 @@ class Chart(ABC):
         write(figure, GAP, GAP + LINE / 2, caption, color=style.muted)
         return self._plot(figure, style)
 
-    def draw_selection(self, axes: Axes, style: ChartStyle, selection: np.ndarray) -> list[Artist]:
-        """Add what shows the selected points on top of the chart, and return it."""
+    def counts_of(self, selection: np.ndarray) -> np.ndarray:
+        """How many selected points lie in each cell, if the chart has cells."""
+        return np.empty((0, 0), int)
+
+    def draw_selection(self, axes: Axes, style: ChartStyle, counts: np.ndarray) -> list[Artist]:
+        """Add what shows a selection, as `counts_of` gives it, on top of the chart; return it."""
         return []
 
     def save(
@@ -66,7 +69,7 @@ class Chart(ABC):
             figure = Figure(inches)
             axes = self.draw(figure, style)
             if selection is not None:
-                self.draw_selection(axes, style, selection)
+                self.draw_selection(axes, style, self.counts_of(selection))
             figure.savefig(draft, dpi=dpi)
 
     @abstractmethod
@@ -98,10 +101,7 @@ class PointChart(Chart):
         self._codes = pair_codes(rows, columns, shape[1])
         if shown is not None:
             self._codes[~shown] = -1
-
-    @cached_property
-    def counts(self) -> np.ndarray:
-        return count_codes(self._codes, self.shape)
+        self.counts = count_codes(self._codes, shape)
 
     def counts_of(self, selection: np.ndarray) -> np.ndarray:
         return count_codes(self._codes.compress(selection), self.shape)

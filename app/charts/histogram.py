@@ -64,8 +64,7 @@ class Histogram(PointChart):
         self._stack(axes, style, self.counts, zorder=1)
         return axes
 
-    def draw_selection(self, axes: Axes, style: ChartStyle, selection: np.ndarray) -> list[Artist]:
-        counts = self.counts_of(selection)
+    def draw_selection(self, axes: Axes, style: ChartStyle, counts: np.ndarray) -> list[Artist]:
         artists = [veil(axes, style)]
         # A few points from a lasso would be too low to see. Whole bins stay true to scale.
         bars, whole = counts.sum(axis=0), self.counts.sum(axis=0)

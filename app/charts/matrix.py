@@ -87,9 +87,8 @@ class ClassMatrix(PointChart):
             axes.text(column + 0.5, row + 0.5, f"{100 * share:.0f}", color=color, **options)
         return axes
 
-    def draw_selection(self, axes: Axes, style: ChartStyle, selection: np.ndarray) -> list[Artist]:
+    def draw_selection(self, axes: Axes, style: ChartStyle, counts: np.ndarray) -> list[Artist]:
         """Outlines, the bolder the more of the selection a cell holds."""
-        counts = self.counts_of(selection)
         cells = np.argwhere(counts)[:, ::-1]
         weight = np.sqrt(counts[counts > 0] / max(counts.max(), 1))
         outlines = PolyCollection(

@@ -1,5 +1,7 @@
 """The dock's chart, with its chooser."""
 
+from functools import partial
+
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
@@ -8,6 +10,7 @@ from ..panels.saving import export_button, save_chart
 from ..panels.widgets import Choice, column, row, text_label
 from ..state.checkpoints import card_of, checkpoint_title
 from ..state.fields import field_keys, kind_of
+from ..state.snapshot import State
 from ..state.studio import Studio
 from .catalogue import CHARTS
 from .view import ChartView
@@ -42,23 +45,21 @@ class ChartPanel(LivePanel):
         if key == "histogram":
             fields = ((key, kind_of(key).title) for key in field_keys(state) if self._offers(key))
             self.field_chooser.offer(fields, state.chart_field)
-        if (key, state.chart_field) != self._chosen:
+        if (chosen := (key, state.chart_field if key == "histogram" else "")) != self._chosen:
             # Never leave another chart standing while this one's fields are computed.
-            self._chosen = key, state.chart_field
+            self._chosen = chosen
             self.view.forget()
         self.view.show_recipe(lambda look_up: CHARTS[key].recipe(state, look_up))
-        self.caution.setText(self._trained_on_remark() if key in _SCORING else "")
-        self.caution.setVisible(bool(self.caution.text()))
+        remark = partial(_trained_on_remark, state) if key in _SCORING else str
+        self.studio.sweep("trained on", remark, self._warn)
 
     def export(self) -> None:
         self.refresh()
         save_chart(self.view, self.studio.state.chart)
 
-    def _trained_on_remark(self) -> str:
-        state = self.studio.state
-        card = card_of(state.pane.checkpoint) if state.result and state.truth else None
-        record = card.training_on(state.opened.scan) if card else None
-        return f"{checkpoint_title(state.pane.checkpoint)}: {record.remark}" if record else ""
+    def _warn(self, remark: str) -> None:
+        self.caution.setText(remark)
+        self.caution.setVisible(bool(remark))
 
     def _offers(self, key: str) -> bool:
         state = self.studio.state
@@ -78,3 +79,9 @@ class ChartPanel(LivePanel):
 
     def _choose_field(self, key: str) -> None:
         self.studio.update(chart_field=key)
+
+
+def _trained_on_remark(state: State) -> str:
+    card = card_of(state.pane.checkpoint) if state.result and state.truth else None
+    record = card.training_on(state.opened.scan) if card else None
+    return f"{checkpoint_title(state.pane.checkpoint)}: {record.remark}" if record else ""

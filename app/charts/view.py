@@ -1,6 +1,7 @@
 """A chart, or the reason why there is none, linked both ways with the selection."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from .canvas import ChartCanvas
     from .chart import Cells, Chart
 
+    _Counted = tuple[Chart, np.ndarray | None] | DanetError
+
 
 class _Computing(Exception):
     """A field that the chart needs is on its way."""
@@ -31,7 +34,9 @@ class ChartView(LivePanel):
         studio.watch(self._drop_old_room, "room")
         self.chart: Chart | None = None
         self.canvas: ChartCanvas | None = None
-        self._recipe: Recipe | None = None
+        self._recipe: Recipe | None = None  # the chart's
+        self._wanted: Recipe | None = None  # the same, once its points are counted
+        self._job = f"chart {id(self)}"
         self._room = studio.state.room
         self._theme = studio.state.theme
         self._selection: Selection | None = None
@@ -53,39 +58,66 @@ class ChartView(LivePanel):
     def show_recipe(self, plan: Callable[[LookUp], Recipe]) -> None:
         """Show the chart that `plan` gives the recipe for, or the DanetError that it raises."""
         self._drop_old_room()
+        recipe = None
         try:
             recipe = plan(self._look_up)
-            if recipe != self._recipe:
-                self._show_chart(recipe.make())
-                self._recipe = recipe
         except _Computing:
-            # While a slider moves, the last chart is calmer than a flickering message.
-            if self.chart is None:
-                self.show_message("Computing…")
+            pass
         except DanetError as error:
             self.show_message(str(error))
+            return
+        self._want(recipe)
+        # While a slider moves, the last chart is calmer than a flickering message.
+        if self.chart is None and (recipe is None or self._wanted):
+            self._say("Computing…")
+
+    def finished_chart(self) -> "Chart | None":
+        """The chart of the last recipe, and never an older one that still stands in for it."""
+        self.refresh()
+        self.studio.jobs.finish(self._job)
+        return self.chart if self._wanted else None
 
     def forget(self) -> None:
-        self.chart = self._recipe = None
+        self.chart = self._recipe = self._wanted = None
+        if self.studio.jobs.running(self._job):
+            self.studio.jobs.cancel(self._job)
 
     def show_message(self, text: str) -> None:
         self.forget()
+        self._say(text)
+
+    def _say(self, text: str) -> None:
+        if self.canvas:
+            self.canvas.hide()  # first, or it would be drawn again to make room
         self.message.setText(text)
         self.message.show()
         self.hint.hide()
-        if self.canvas:
-            self.canvas.hide()
 
     def refresh(self) -> None:
         self._drop_old_room()
-        state = self.studio.state
-        if not (self.chart and self.canvas):
-            return
-        if state.theme != self._theme:
-            self._show_chart(self.chart)
-        elif state.selection is not self._selection:
-            self._selection = state.selection
-            self.canvas.show_selection(self.selected)
+        self._want(self._wanted)
+
+    def _want(self, recipe: Recipe | None) -> None:
+        """Count the points for it and for the selection, as far as that is not done already."""
+        state, mask = self.studio.state, self.selected
+        known = self.chart if recipe == self._recipe else None
+        is_new = (recipe, state.selection, state.theme) != (
+            self._wanted,
+            self._selection,
+            self._theme,
+        )
+        self._wanted, self._selection, self._theme = recipe, state.selection, state.theme
+
+        def count() -> "_Counted":
+            assert recipe
+            try:
+                chart = known or recipe.make()
+            except DanetError as error:
+                return error
+            return chart, None if mask is None else chart.counts_of(mask)
+
+        if recipe and is_new:
+            self.studio.sweep(self._job, count, partial(self._show, recipe))
 
     def _drop_old_room(self) -> None:
         """Even while hidden, or the last scan would stay in memory."""
@@ -103,14 +135,22 @@ class ChartView(LivePanel):
             return field
         raise _Computing
 
-    def _show_chart(self, chart: "Chart") -> None:
+    def _show(self, recipe: Recipe, counted: "_Counted") -> None:
+        if isinstance(counted, DanetError):
+            self.show_message(str(counted))
+        else:
+            self._recipe = recipe
+            self._show_chart(*counted)
+
+    def _show_chart(self, chart: "Chart", selected: np.ndarray | None) -> None:
         from .canvas import ChartCanvas
         from .style import ChartStyle
 
-        state = self.studio.state
+        style = ChartStyle.of(self._theme)
+        if self.canvas and chart is self.chart and style == self.canvas.chart_style:
+            self.canvas.show_selection(selected)
+            return
         self.chart = chart
-        self._theme, self._selection = state.theme, state.selection
-        style = ChartStyle.of(state.theme)
         if self.canvas is None:
             self.canvas = ChartCanvas(chart, style)
             self.canvas.pressed.connect(self._begin_gesture)
@@ -118,7 +158,7 @@ class ChartView(LivePanel):
             self.canvas.pointed.connect(self._show_hint)
             self._layout.insertWidget(0, self.canvas, 1)
         self.canvas.show_chart(chart, style)
-        self.canvas.show_selection(self.selected)
+        self.canvas.show_selection(selected)
         self.canvas.setAccessibleName(chart.caption)
         self.message.hide()
         self.canvas.show()
@@ -129,20 +169,26 @@ class ChartView(LivePanel):
         self.hint.setText(pointed or (self.chart.hint if self.chart else ""))
 
     def _begin_gesture(self) -> None:
+        self.studio.finish_gesture()
         self._before_gesture = self.studio.state.selection
 
     def _select(self, cells: "Cells | None", adding: bool) -> None:
         from .chart import PointChart
 
-        before = self._before_gesture
-        if not isinstance(self.chart, PointChart) or (adding and not cells):
+        before, chart = self._before_gesture, self.chart
+        if not isinstance(chart, PointChart) or (adding and not cells):
             return
         if not cells:
+            self.studio.finish_gesture()
             self.studio.select(None)
             return
-        mask, description = self.chart.points_in(cells), self.chart.name(cells)
-        if before and adding:
-            mask, description = mask | before.mask, f"{before.description}, and {description}"
-        elif before and np.array_equal(mask, before.mask):
-            mask[:] = False  # a second click lets go
-        self.studio.select(mask, description, self)
+
+        def find() -> tuple[np.ndarray, str]:
+            mask, description = chart.points_in(cells), chart.name(cells)
+            if before and adding:
+                return mask | before.mask, f"{before.description}, and {description}"
+            if before and np.array_equal(mask, before.mask):
+                mask[:] = False  # a second click lets go
+            return mask, description
+
+        self.studio.gesture(find, lambda found: self.studio.select(*found, self))

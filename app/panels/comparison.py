@@ -1,5 +1,9 @@
 """The panes' checkpoints in numbers: scores with differences, and agreement."""
 
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
@@ -19,6 +23,7 @@ from .table_view import TableView
 from .widgets import Choice, column, row, text_label
 
 _CLASSES, _AGREEMENT = range(2)
+_JOB = "comparison"
 
 
 class ComparisonPanel(LivePanel):
@@ -61,9 +66,14 @@ class ComparisonPanel(LivePanel):
             return
         self._inputs = inputs
         checkpoints = [name for name in state.compared if name in state.results]
+        self.studio.sweep(
+            _JOB, partial(_comparison, state, checkpoints), partial(self._show, checkpoints)
+        )
+
+    def _show(self, checkpoints: list[str], comparison: Comparison | None) -> None:
+        state, self.comparison = self.studio.state, comparison
         if checkpoints != self._checkpoints:
             self._checkpoints, self._pair = checkpoints, (0, 1)
-        self.comparison = _comparison(state, checkpoints) if checkpoints else None
         if self.comparison:
             self._fill(self.comparison)
         elif self._of_shapes:
@@ -73,6 +83,7 @@ class ComparisonPanel(LivePanel):
 
     def export(self) -> None:
         self.refresh()
+        self.studio.jobs.finish(_JOB)
         if self._of_shapes:
             save_table(self, self.table.table, "classes")
         elif self.comparison is None:
@@ -92,8 +103,10 @@ class ComparisonPanel(LivePanel):
         return self.chooser.currentIndex() if len(self._checkpoints) > 1 else _CLASSES
 
     def _drop_old_room(self) -> None:
-        if not self.isVisible():
-            self.comparison = self._inputs = None
+        self.studio.jobs.cancel(_JOB)
+        self._inputs = None
+        self._show([], None)
+        self.refresh_if_seen()
 
     def _fill(self, comparison: Comparison) -> None:
         theme, listed = self.studio.state.theme, comparison.listed_classes
@@ -154,14 +167,15 @@ class ComparisonPanel(LivePanel):
         listed, title = comparison.listed_classes, comparison.table().rows[at][0]
         if at < len(listed):
             where = "in the truth" if comparison.has_truth else "by any checkpoint"
-            self.studio.select(comparison.points_of_class(listed[at]), f"{title} {where}", self)
+            self._select(partial(comparison.points_of_class, listed[at]), f"{title} {where}")
         elif title in MEASURES.values():
             # Columns run: titles, the baseline, then each other entry and its difference.
             entry = index.column() // 2
-            wrong = (comparison.predictions[entry] != comparison.truth) & (comparison.truth >= 0)
-            self.studio.select(wrong, f"errors of {comparison.entries[entry].name}", self)
+            predicted, truth = comparison.predictions[entry], comparison.truth
+            name = comparison.entries[entry].name
+            self._select(lambda: (predicted != truth) & (truth >= 0), f"errors of {name}")
         elif title == "Agreement":
-            self.studio.select(comparison.disagrees, "the checkpoints disagree", self)
+            self._select(lambda: comparison.disagrees, "the checkpoints disagree")
         else:
             self.table.clearSelection()
 
@@ -175,12 +189,19 @@ class ComparisonPanel(LivePanel):
         self._show_page()
         first, second = (comparison.predictions[i] for i in pair)
         names = " and ".join(comparison.entries[i].name for i in pair)
-        self.studio.select(first != second, f"{names} disagree", self)
+        self._select(lambda: first != second, f"{names} disagree")
+
+    def _select(self, find: Callable[[], np.ndarray], description: str) -> None:
+        self.studio.gesture(find, lambda mask: self.studio.select(mask, description, self))
 
 
-def _comparison(state: State, checkpoints: list[str]) -> Comparison:
+def _comparison(state: State, checkpoints: list[str]) -> Comparison | None:
+    if not checkpoints:
+        return None
     entries = [
         Entry(title, state.results[name], card_of(name))
         for name, title in titles(checkpoints).items()
     ]
-    return Comparison(labelled_scan(state), entries)
+    comparison = Comparison(labelled_scan(state), entries)
+    _ = comparison.table(), comparison.notes  # it counts when first asked, and keeps the counts
+    return comparison

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 
 from danet.fields import Field
 
+from ..state.fields import kind_of
 from ..state.look import class_entries, class_names, is_hidden, look_of
 from ..state.studio import Studio
 from ..style import mix
@@ -30,7 +31,9 @@ class Legend(QWidget):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self._studio = studio
+        self._room = studio.state.room
         self._field: Field | None = None
+        self._wanted: Field | None = None  # `_field`, once its points are counted
         self.entries: list[tuple[str, str, int]] = []
         self._title = ElidedLabel(role="heading")
         self.show_all_button = button(
@@ -64,22 +67,33 @@ class Legend(QWidget):
             super().keyPressEvent(event)
 
     def _refresh(self) -> None:
-        state = self._studio.state
+        studio, state = self._studio, self._studio.state
+        if state.room is not self._room:
+            self._room, self._wanted = state.room, None
+            studio.jobs.cancel("legend")
+            self._fill(None, [])
+        elif kind_of(state.pane.field).sweeps and not (studio.field() or studio.missing()):
+            return  # like the pane, it keeps what it shows until the field is there
         fields = look_of(self._studio, state.pane).hiding.fields if state.room else ()
         field = fields[0] if fields else None
         self.setVisible(field is not None)
         self.show_all_button.setVisible(bool(state.hidden_classes))
         self.list.viewport().update()
-        if field is not self._field:
-            self._field = field
-            self.list.clear()
-            self.entries = class_entries(field) if field else []
-            self._title.setText(field.name if field else "")
-            for name, _, count in self.entries:
-                tip = f"{name}: {count:,} points, {count / len(state.opened):.1%}"
-                item = QListWidgetItem(name, self.list)
-                item.setToolTip(plain_tip(f"{tip}\nClick to hide, double-click to show alone"))
-            self.list.setFixedHeight(_ROW * len(self.entries) + 2)
+        if field is not self._wanted:
+            self._wanted = field
+            self._studio.sweep(
+                "legend", lambda: class_entries(field) if field else [], partial(self._fill, field)
+            )
+
+    def _fill(self, field: Field | None, entries: list[tuple[str, str, int]]) -> None:
+        self._field, self.entries = field, entries
+        self.list.clear()
+        self._title.setText(field.name if field else "")
+        for name, _, count in entries:
+            tip = f"{name}: {count:,} points, {count / len(self._studio.state.opened):.1%}"
+            item = QListWidgetItem(name, self.list)
+            item.setToolTip(plain_tip(f"{tip}\nClick to hide, double-click to show alone"))
+        self.list.setFixedHeight(_ROW * len(entries) + 2)
 
     def _toggle(self, name: str) -> None:
         hidden = self._studio.state.hidden_classes

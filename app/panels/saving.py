@@ -27,9 +27,10 @@ def export_button(action: QAction) -> QToolButton:
 
 def save_chart(view: "ChartView", name: str) -> None:
     """Save the view's chart as a picture, in colours for paper, or its numbers as CSV."""
-    chart, mask = view.chart, view.selected
+    chart, mask = view.finished_chart(), view.selected
     if chart is None:
-        view.studio.failed.emit(f"There is no chart to export. {view.message.text()}")
+        reason = "It is still being computed." if view.chart else view.message.text()
+        view.studio.failed.emit(f"There is no chart to export. {reason}")
         return
     _save(view, name, (*FIGURE_SUFFIXES, ".csv"), lambda path: chart.save(path, mask))
 

@@ -41,13 +41,13 @@ def _both_have_attention(state: State, checkpoint: str) -> str | None:
     return has_attention(state, checkpoint) or has_attention(state, counterpart(state, checkpoint))
 
 
-@field_kind("errors", "Errors", needs=(can_be_scored,), uses=("checkpoint", "truth"))
+@field_kind("errors", "Errors", needs=(can_be_scored,), uses=("checkpoint", "truth"), sweeps=True)
 def errors(state: State, checkpoint: str, progress: Progress) -> Field:
     field = differences.errors(labelled_scan(state), state.results[checkpoint])
     return replace(field, name="Errors")
 
 
-@field_kind("disagreement", "Disagreement", needs=(has_counterpart,), uses=_PAIR)
+@field_kind("disagreement", "Disagreement", needs=(has_counterpart,), uses=_PAIR, sweeps=True)
 def disagreement(state: State, checkpoint: str, progress: Progress) -> Field:
     other = counterpart(state, checkpoint)
     field = differences.disagreement([state.results[other], state.results[checkpoint]])
@@ -59,6 +59,7 @@ def disagreement(state: State, checkpoint: str, progress: Progress) -> Field:
     "Fixed or broken",
     needs=(has_truth, has_counterpart, _both_can_be_scored),
     uses=(*_PAIR, "truth"),
+    sweeps=True,
 )
 def fixed_or_broken(state: State, checkpoint: str, progress: Progress) -> Field:
     other = counterpart(state, checkpoint)
@@ -72,6 +73,7 @@ def fixed_or_broken(state: State, checkpoint: str, progress: Progress) -> Field:
     "Attention difference",
     needs=(has_counterpart, _both_have_attention),
     uses=(*_PAIR, "stage"),
+    sweeps=True,
     colormap="coolwarm",
     centred=True,
 )

@@ -32,7 +32,8 @@ class FieldCache:
         if reason := kind.missing(state, checkpoint):
             return reason
         identity = (key, *(_dependency(state, checkpoint, name) for name in kind.uses))
-        if identity not in self._known and not kind.slow:
+        in_job = kind.slow or (kind.sweeps and state.opened.is_large)
+        if identity not in self._known and not in_job:
             try:
                 self._keep(identity, kind.compute(state, checkpoint, silent))
             except DanetError as error:

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 import danet
 from danet.editing.vocabulary import Vocabulary
 from danet.fields import Field
@@ -27,6 +25,7 @@ class FieldKind:
     uses: tuple[str, ...] = ()  # State attributes that the values depend on, besides the room;
     # "checkpoint" stands for the given checkpoint's result
     slow: bool = False  # computed in a job
+    sweeps: bool = False  # likewise in a large room, since it passes over every point
     colormap: str = "viridis"
     limits: tuple[float, float] | None = None  # else a robust range of the values
     centred: bool = False  # the range is symmetric about zero
@@ -111,9 +110,9 @@ def stage_and_channel(state: State, checkpoint: str) -> tuple[int, int | None]:
     """The chosen stage and channel, as far as this checkpoint's network has them."""
     result = state.results[checkpoint]
     stage = min(state.stage, result.stage_count)
-    if state.channel is None or not result.has_attention:
-        return stage, None
-    return stage, state.channel if state.channel in result.channels_by_variation(stage) else None
+    gates = result.tiles[0].stages[stage - 1].group
+    channels = range(0 if gates is None else gates.shape[1])
+    return stage, state.channel if state.channel in channels else None
 
 
 @field_kind("rgb", "Colour", needs=(has_color,))
@@ -126,7 +125,7 @@ def rgb(state: State, checkpoint: str, progress: Progress) -> Field:
 
 @field_kind("height", "Height", colormap="cividis")
 def height(state: State, checkpoint: str, progress: Progress) -> Field:
-    return Field("Height", np.ascontiguousarray(state.opened.positions[:, 2]), "m")
+    return Field("Height", state.opened.positions[:, 2], "m")
 
 
 @field_kind(
@@ -174,6 +173,7 @@ def density(state: State, checkpoint: str, progress: Progress) -> Field:
     "Network density",
     needs=(has_run,),
     uses=("checkpoint", "level"),
+    sweeps=True,
     density=True,
 )
 def network_density(state: State, checkpoint: str, progress: Progress) -> Field:
@@ -187,6 +187,7 @@ def network_density(state: State, checkpoint: str, progress: Progress) -> Field:
     "IAM attention",
     needs=(has_attention,),
     uses=("checkpoint", "stage", "channel"),
+    sweeps=True,
     colormap="plasma",
 )
 def attention(state: State, checkpoint: str, progress: Progress) -> Field:

@@ -109,12 +109,19 @@ class FolderScores(QObject):
         state = self._studio.state
         if state.room and (path := state.room.scan.path) and path in state.folder:
             self.points[path] = len(state.room)
-            for checkpoint, result in state.results.items():
-                if not can_be_scored(state, checkpoint):
-                    self.cards[path, checkpoint] = score(labelled_scan(state), result)
-                    if (card := card_of(checkpoint)) and card.training_on(state.room.scan):
-                        self.trained_on.add((path, checkpoint))
-            self.changed.emit()
+            scored = [name for name in state.results if not can_be_scored(state, name)]
+            scan, cards, trained_on = labelled_scan(state), self.cards, self.trained_on
+
+            def work() -> tuple[list[Scorecard], list[str]]:
+                seen = [n for n in scored if (card := card_of(n)) and card.training_on(scan)]
+                return [score(scan, state.results[name]) for name in scored], seen
+
+            def note(found: tuple[list[Scorecard], list[str]]) -> None:
+                cards.update(zip(((path, name) for name in scored), found[0], strict=True))
+                trained_on.update((path, name) for name in found[1])
+                self.changed.emit()
+
+            self._studio.sweep(f"score {path}", work, note)
 
     def _forget(self) -> None:
         self.cancel()

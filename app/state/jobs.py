@@ -29,12 +29,13 @@ class Job:
     step: str = ""
     cancelled: bool = False
     thread: Thread | None = None
+    outcome: Callable[[], object] | None = None  # what the main thread does next
 
 
 class Jobs(QObject):
     changed = Signal()  # a job began, advanced or ended
     failed = Signal(str)  # a complete message for the user
-    _ended = Signal(object, object)
+    _ended = Signal(object)
     _advanced = Signal()
     _asked = Signal(object, object)
 
@@ -97,6 +98,11 @@ class Jobs(QObject):
             if job.key == key and job.thread:
                 job.thread.join()
 
+    def finish(self, key: str) -> None:
+        """Wait for a short job, and take its result now."""
+        while job := self.find(key):
+            self._deliver(job)
+
     def find(self, key: str) -> Job | None:
         return next((job for job in self._jobs if job.key == key and not job.cancelled), None)
 
@@ -141,23 +147,22 @@ class Jobs(QObject):
                 reported = time.monotonic()
                 self._advanced.emit()
 
-        outcome = None
         try:
             # Waiting keeps a dragged slider from piling up work.
             for thread in earlier:
                 thread.join()
             progress(0.0, "")
-            outcome = partial(done, work(progress))
+            job.outcome = partial(done, work(progress))
         except Cancelled:
             pass
         except DanetError as error:
-            outcome = partial(failed, str(error))
+            job.outcome = partial(failed, str(error))
         except Exception as error:
             logging.getLogger(__name__).exception("The job %r failed", job.key)
             cause = "out of memory" if isinstance(error, MemoryError) else repr(error)
-            outcome = partial(failed, f"{job.title or 'A background task'} failed: {cause}")
+            job.outcome = partial(failed, f"{job.title or 'A background task'} failed: {cause}")
         finally:
-            self._ended.emit(job, outcome)
+            self._ended.emit(job)
 
     def _answer(self, call: Callable[[], object], answer: Future[object]) -> None:
         try:
@@ -165,10 +170,13 @@ class Jobs(QObject):
         except Exception as error:
             answer.set_exception(error)
 
-    def _deliver(self, job: Job, outcome: Callable[[], object] | None) -> None:
+    def _deliver(self, job: Job) -> None:
+        if job not in self._jobs:  # `finish` came first
+            return
         assert job.thread
         job.thread.join()
         self._jobs.remove(job)
+        outcome, job.outcome = job.outcome, None
         if outcome and not job.cancelled:
             outcome()
         self.changed.emit()

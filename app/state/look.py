@@ -74,7 +74,9 @@ class Look:
 
     def colors(self, points: np.ndarray) -> np.ndarray:
         """(len(points), 4) RGBA bytes. Beside a selection, the other points fade."""
-        values = self.field.values.take(points, axis=0)
+        values = self.field.values
+        # `take` is the quicker, but would first copy all of an array that is a column of another.
+        values = values.take(points, axis=0) if values.flags.c_contiguous else values[points]
         if self.scale:
             colors = self.scale.color_of(values)
         elif self.field.classes:

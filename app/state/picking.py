@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from .camera import Camera
@@ -21,6 +21,11 @@ _CHUNK = 1 << 18  # points projected at a time, so that they stay in the process
 def point_at(look: Look, camera: Camera, size: Size, at: QPointF, dot: float) -> int | None:
     """The frontmost point whose dot, `dot` pixels wide, covers `at`; else the closest nearby."""
     points = look.visible()
+    reach = dot / 2 + _REACH + 1
+    stencil = _blank(size)
+    with QPainter(stencil) as painter:
+        painter.fillRect(QRectF(at, at).adjusted(-reach, -reach, reach, reach), QColor("white"))
+    points = points[_painted(stencil).take(_pixels(look, points, camera, size)[0])]
     x, y, depth = camera.project(look.room.positions.take(points, axis=0), size)
     miss = np.maximum(abs(x - at.x()), abs(y - at.y()))
     covering = np.flatnonzero(miss <= dot / 2 + 0.5)

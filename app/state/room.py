@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from danet.editing.regions import Patches
 
 _OBJECT_SIZE = 1.2  # metres
+LARGE = 1_000_000  # points; a pass over more would make the window pause
 _FRAMED = 20_000  # points that the camera is fitted to
 _SURVEYED = 200_000  # points that decide the bounds, the spacing and the outline
 
@@ -101,6 +102,10 @@ class Room:
 
     def __len__(self) -> int:
         return len(self.positions)
+
+    @property
+    def is_large(self) -> bool:
+        return len(self) > LARGE
 
     @cached_property
     def digest(self) -> str:

@@ -46,8 +46,9 @@ class Selection:
 
     @cached_property
     def sample(self) -> np.ndarray:
-        """The indices of up to a thousand of its points."""
-        return np.flatnonzero(self.mask)[:: self.count // 1000 + 1].copy()
+        """The indices of about a thousand of its points, at most."""
+        step = self.count // 1000 + 1
+        return step * np.flatnonzero(self.mask[::step])
 
 
 @dataclass(frozen=True, eq=False)

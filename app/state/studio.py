@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -28,7 +28,8 @@ from .snapshot import MAX_PANES, Pane, Selection, State
 if TYPE_CHECKING:
     from danet.shapes.inference import Classification
 
-
+T = TypeVar("T")
+_GESTURE = "gesture"  # the job's key
 # Announced as "fields": after any of these, `Studio.field` may give another answer.
 _FIELD_INPUTS = {"room", "truth", "results", "classified", "log_density"}
 _FURTHER_FIELDS = ("prediction", "rgb", "density", "attention", "truth", "height")
@@ -82,6 +83,24 @@ class Studio(QObject):
         assert not unknown, unknown
         watcher = _Watcher(method, set(names))
         self.changed.connect(watcher.notice)
+
+    def sweep(self, key: str, work: Callable[[], T], done: Callable[[T], object]) -> None:
+        """A pass over the points, then `done(result)`: at once or, in a large room, as a job."""
+        if self.state.room and self.state.room.is_large:
+            self.jobs.start(key, lambda progress: work(), done)
+            return
+        if self.jobs.running(key):
+            self.jobs.cancel(key)
+        done(work())
+
+    def gesture(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
+        """A sweep that picks, selects or labels. None is dropped, and they keep their order."""
+        self.finish_gesture()
+        self.sweep(_GESTURE, work, done)
+
+    def finish_gesture(self) -> None:
+        """Call it before reading what the last one changes."""
+        self.jobs.finish(_GESTURE)
 
     def field(self, key: str | None = None, checkpoint: str | None = None) -> Field | None:
         """A field, by default the active pane's. None if it is missing or still being computed."""
@@ -159,12 +178,13 @@ class Studio(QObject):
 
     def _stand(self, room: Room, *keeping: str) -> None:
         """Show the open scan in another pose."""
+        self.finish_gesture()
         kept = ("corrections", "truth", "selection", *keeping)
         self.show_room(room, **{name: getattr(self.state, name) for name in kept})
 
     def show_room(self, room: Room, **settings: Any) -> None:
         """Replace the room and reset what belonged to the old one, unless `settings` give it."""
-        self.jobs.cancel("segment")
+        self.jobs.cancel("segment", _GESTURE)
         scan, state = room.scan, self.state
         panes = state.panes
         if len(panes) == 1 and scan.path not in state.folder:

@@ -1,6 +1,7 @@
 """The picked point's neighbours, enlarged and seen from the panes' direction."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -31,11 +32,12 @@ class CloseUp(QWidget):
         self.neighbours = neighbours
         self.setVisible(neighbours is not None)
         if neighbours:
-            positions, centre = self._studio.state.opened.positions, neighbours.group.centre
-            reach = _REACH * neighbours.radius
-            near = positions[Box(vector(centre - reach), vector(centre + reach)).holds(positions)]
-            near = near[np.linalg.norm(near - centre, axis=1) < reach]
-            self._around = near[:: len(near) // _DUST + 1]
+            find = partial(_around, self._studio.state.opened.positions, neighbours)
+            self._studio.sweep("close-up", find, self._show_dust)
+        self.update()
+
+    def _show_dust(self, positions: np.ndarray) -> None:
+        self._around = positions
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -61,3 +63,10 @@ class CloseUp(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         step, self._dragged_from = event.position() - self._dragged_from, event.position()
         self._studio.update(camera=self._studio.state.camera.dragged(step.x(), step.y()))
+
+
+def _around(positions: np.ndarray, neighbours: Neighbours) -> np.ndarray:
+    centre, reach = neighbours.group.centre, _REACH * neighbours.radius
+    near = positions[Box(vector(centre - reach), vector(centre + reach)).holds(positions)]
+    near = near[np.linalg.norm(near - centre, axis=1) < reach]
+    return near[:: len(near) // _DUST + 1].copy()

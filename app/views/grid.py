@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFrame, QGridLayout
 from pyvistaqt import QtInteractor
@@ -13,6 +13,7 @@ from danet.progress import Progress
 
 from ..state.studio import Studio
 from ..state.theme import LIGHT
+from ..turn import Turn
 from .pane import PaneView
 from .picture import PRINT_WIDTH, draw_picture, looks_to_print, places
 from .tiles import Tiler
@@ -40,10 +41,7 @@ class PaneGrid(QFrame):
         self._cells = QGridLayout(self)
         self._cells.setSpacing(1)
         self._cells.setContentsMargins(0, 0, 0, 0)
-        # Two in a row, since the first shares its turn of the event loop with the charts' drawing.
-        self._turn, step = (QTimer(self, singleShot=True, interval=1) for _ in range(2))
-        self._turn.timeout.connect(step.start)
-        step.timeout.connect(self._draw_a_step)
+        self._turn = Turn(self, self._draw_a_step)
         studio.changed.connect(self._follow)
         self._follow({"panes"})
 
@@ -84,10 +82,13 @@ class PaneGrid(QFrame):
                 pane.show_cloud(moved=not names.isdisjoint(_AIM))
 
     def _draw_a_step(self) -> None:
-        """Only one in a turn of the event loop, so that the mouse and keys are heard between."""
-        if waiting := [pane.viewport.steps for pane in self.panes if pane.viewport.steps]:
-            waiting[0].pop(0)()
-            self._turn.start()
+        viewports = [pane.viewport for pane in self.panes]
+        if waiting := [viewport for viewport in viewports if viewport.steps]:
+            if waiting[0].isHidden():
+                waiting[0].show()
+            else:
+                waiting[0].steps.pop(0)()
+            self._turn.ask()
 
     def _set_count(self, count: int) -> None:
         if count == len(self.panes):
@@ -100,7 +101,7 @@ class PaneGrid(QFrame):
             pane.deleteLater()
         while len(self.panes) < count:
             self.panes.append(PaneView(self._studio, len(self.panes)))
-            self.panes[-1].viewport.has_steps.connect(self._turn.start)
+            self.panes[-1].viewport.has_steps.connect(self._turn.ask)
         for pane, (row, column) in zip(self.panes, places(count), strict=True):
             self._cells.removeWidget(pane)
             self._cells.addWidget(pane, row, column, 1, 2 if (count, row) == (3, 1) else 1)

@@ -1,5 +1,6 @@
 """The clear sheet over a viewport: it carries the marks and takes the mouse."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -113,18 +114,22 @@ class Overlay(QWidget):
             self._trail.append(event.position())
             self._select(event.modifiers())
         elif self._trail and not self._dragging and event.button() == _Button.LeftButton:
-            self._click(event.position(), event.modifiers())
+            self._at_point(event.position(), partial(self._click, event.modifiers()))
         self._trail, self._dragging = [], False
         self.update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """Turn about the point from now on."""
-        state, point = self._studio.state, self._point_at(event.position())
-        if state.tool != "orbit" or point is None:
-            self.mousePressEvent(event)
-            return
-        focus = vector(state.opened.positions[point])
-        self._studio.update(camera=replace(state.camera, focus=focus))
+        if self._studio.state.tool == "orbit":
+            self._at_point(event.position(), self._turn_about)
+        self.mousePressEvent(event)
+        self._dragging = self._studio.state.tool == "orbit"  # so that letting go is no click
+
+    def _turn_about(self, point: int | None) -> None:
+        state = self._studio.state
+        if point is not None:
+            focus = vector(state.opened.positions[point])
+            self._studio.update(camera=replace(state.camera, focus=focus))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._zoom(_ZOOM_A_NOTCH ** (event.angleDelta().y() / 120), event.position())
@@ -140,9 +145,10 @@ class Overlay(QWidget):
         camera = self._studio.state.camera
         self._studio.update(camera=camera.zoomed(factor, at.x(), at.y(), self.extent))
 
-    def _point_at(self, at: QPointF) -> int | None:
+    def _at_point(self, at: QPointF, use: Callable[[int | None], None]) -> None:
         assert self.look
-        return point_at(self.look, self._studio.state.camera, self.extent, at, self._dot)
+        view = self.look, self._studio.state.camera, self.extent
+        self._studio.gesture(partial(point_at, *view, at, self._dot), use)
 
     @property
     def _dot(self) -> float:
@@ -150,17 +156,17 @@ class Overlay(QWidget):
         state = self._studio.state
         return dot_size(self.look, state.camera, self.extent, state.point_size)
 
-    def _click(self, at: QPointF, keys: Qt.KeyboardModifier) -> None:
+    def _click(self, keys: Qt.KeyboardModifier, point: int | None) -> None:
         assert self.look
         state = self._studio.state
-        if state.tool in GROWING_TOOLS and (point := self._point_at(at)) is not None:
+        if state.tool in GROWING_TOOLS and point is not None:
             take = partial(_take, self._studio, state.painting, f"one {state.tool}", keys)
             grow(self._studio, self.look, point, take)
         elif self._outlining or state.tool in GROWING_TOOLS:
             self._studio.select(None)
         elif state.tool != "measure":
-            self._studio.update(picked=self._point_at(at))
-        elif (point := self._point_at(at)) is None:
+            self._studio.update(picked=point)
+        elif point is None:
             self._studio.update(measured=())
         else:
             first = state.measured if len(state.measured) == 1 else ()
@@ -176,10 +182,11 @@ class Overlay(QWidget):
         state = self._studio.state
         view = self.look, state.camera, self.extent
         if state.tool == "brush":
-            mask, where = points_under(*view, self._trail, state.brush, self._dot), "under"
+            find, where = partial(points_under, *view, self._trail, state.brush, self._dot), "under"
         else:
-            mask, where = points_inside(*view, self._outline()), "inside"
-        _take(self._studio, state.painting, f"{where} the {state.tool}", keys, mask)
+            find, where = partial(points_inside, *view, self._outline()), "inside"
+        take = partial(_take, self._studio, state.painting, f"{where} the {state.tool}", keys)
+        self._studio.gesture(find, take)
 
     def _show_tool(self) -> None:
         state = self._studio.state

@@ -35,11 +35,14 @@ class PaneView(QWidget):
 
         self.viewport, self.overlay = Viewport(studio), Overlay(studio, index)
         self.viewport.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.viewport.setMinimumSize(140, 100)
+        self.overlay.setMinimumSize(140, 100)
+        self.viewport.hide()  # until its first step: making a GL context takes a turn of its own
         stack = QGridLayout()
         stack.addWidget(self.viewport, 0, 0)
         stack.addWidget(self.overlay, 0, 0)
-        self.setLayout(column(self._header, stack, spacing=0))
+        layout = column(self._header, stack, spacing=0)
+        layout.setStretchFactor(stack, 1)
+        self.setLayout(layout)
 
     def show_choices(self) -> None:
         state = self._studio.state
@@ -65,7 +68,10 @@ class PaneView(QWidget):
             notice = f"Computing {kind_of(pane.field).title}…"
             if old and old.room is look.room and self._shown_key == pane.field:
                 # While a slider moves, the last values are a better stand-in than plain colour.
-                look, notice = replace(look, field=old.field, scale=old.scale), None
+                notice = None
+            if old and old.room is look.room and (kind_of(pane.field).sweeps or notice is None):
+                hiding = replace(look.hiding, fields=old.hiding.fields)
+                look = replace(look, field=old.field, scale=old.scale, hiding=hiding)
         self._shown_key = "" if notice else pane.field
         self.overlay.look, self.overlay.notice = look, notice or ""
         self.overlay.update()

@@ -44,6 +44,7 @@ class Scene:
         self._eye_dome = vtkEDLShading()
         self._eye_dome.SetDelegatePass(vtkRenderStepsPass())
         self._extent = Box((0, 0, 0), (1, 1, 1))
+        self.is_aimed = False
 
     def show(self, look: Look, points: np.ndarray) -> None:
         self._extent = look.room.extent
@@ -67,6 +68,7 @@ class Scene:
 
         `tile` is the part of the picture to draw, in its own pixels.
         """
+        self.is_aimed = True
         _, up, back = camera.axes
         depths = (camera.eye - self._extent.corners) @ back
         eye = camera.eye

@@ -56,8 +56,8 @@ class Viewport(QtInteractor):
     def show_look(self, look: Look) -> None:
         """Draw again, because the look or the camera has changed."""
         self._start_anew(look)
-        if self._camera != self._studio.state.camera:
-            self._camera = self._studio.state.camera
+        before, self._camera = self._camera, self._studio.state.camera
+        if self._camera != before and self.isValid():
             self._load_share(self.budget.shades_while_turning)
             self.update()
         else:
@@ -130,7 +130,7 @@ class Viewport(QtInteractor):
         self.budget = SOFTWARE if any(part in name for part in _SOFTWARE_NAMES) else HARDWARE
 
     def resizeGL(self, width: int, height: int) -> None:
-        if self._look:
+        if self._look and self._scene.is_aimed:
             self._start_anew(self._look)
             self._load_share(self.budget.shades_while_turning)
         super().resizeGL(width, height)

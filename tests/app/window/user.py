@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from app.state.scale import rgba
+from app.turn import Turn
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 NO_KEY = Qt.KeyboardModifier.NoModifier
@@ -32,7 +33,9 @@ class User:
         for pane in self.window.grid.panes if self.state.room else ():
             if pane.viewport._still.isActive():
                 pane.viewport.refine()
-        return self.studio.jobs.idle and not (self.state.room and not self.window.grid.settled)
+        due = any(turn.isActive() for turn in self.window.findChildren(Turn))
+        still = not self.state.room or self.window.grid.settled
+        return self.studio.jobs.idle and still and not due
 
     def open(self, *paths):
         self.window.files.open(*paths)

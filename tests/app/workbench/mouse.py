@@ -12,9 +12,12 @@ SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
 def drawn(view):
-    QApplication.processEvents()
-    QApplication.processEvents()
+    view.finished_chart()
     assert view.canvas.isVisible(), view.message.text()
+    while view.canvas.axes is None:
+        QTest.qWait(1)
+    QApplication.processEvents()
+    QApplication.processEvents()
     return view.canvas
 
 
