@@ -10,12 +10,12 @@ import danet
 from danet.ablation.studies import VARIANTS, Findings, Study
 from danet.analysis.alterations import ALTERATIONS
 from danet.analysis.scorecard import pool, score
-from danet.analysis.steps import titled
+from danet.atomic import make_folder
 from danet.card import SUFFIX
 from danet.checkpoint import Checkpoint, load_checkpoint
-from danet.errors import DanetError, FileError
+from danet.errors import DanetError
 from danet.geometry.orientation import find_orientation
-from danet.progress import Progress, part, silent
+from danet.progress import Progress, part, silent, titled
 from danet.scan import Scan
 from danet.shapes.evaluation import score_shapes, scores_by_count
 from danet.shapes.sets import read_shapes
@@ -48,10 +48,7 @@ def ablate(
         raise DanetError("The study of points is for shapes: name a recipe such as modelnet10.")
     with team.in_turns():
         scorer = _scorer(study, paths, test, recipe, device)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise FileError(folder, f"cannot be made ({error.strerror})") from error
+    make_folder(folder)
 
     runs = list(product(range(seeds), VARIANTS[study]))
     scores: dict[str, dict[str, list[float]]] = {variant: {} for variant in VARIANTS[study]}
