@@ -28,8 +28,8 @@ Network = Segmenter | Classifier
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
     name: str
-    card: Card
-    network: Network  # on the CPU, in evaluation mode
+    card: Card = field(repr=False)
+    network: Network = field(repr=False)  # on the CPU, in evaluation mode
     _copies: dict[torch.device, Network] = field(default_factory=dict, init=False, repr=False)
 
     @property

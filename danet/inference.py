@@ -47,6 +47,8 @@ def segment(
     The scan is stood upright first, by `orientation` if given. `thorough` votes over eight turned
     and mirrored passes. A scan that does not look like a room raises NotARoomError.
     """
+    if not isinstance(scan, Scan):
+        raise TypeError(f"segment takes a Scan, as read_scan gives, not {type(scan).__name__}")
     target = choose_device(device)
     if not isinstance(checkpoint, Checkpoint):
         checkpoint = load_checkpoint(checkpoint)

@@ -50,7 +50,8 @@ def read_shapes(
     if len(sources) != 1 or not isinstance(sources[0], str | PathLike):
         raise DanetError("Name the one folder that holds the data set of shapes.")
     if not (root := Path(sources[0])).is_dir():
-        raise FileError(root, "there is no such folder")
+        cause = "shapes come as a data set's folder" if root.exists() else "there is no such folder"
+        raise FileError(root, cause)
     try:
         if task == "parts":
             return read_shapenet_part(root, split, up, progress)

@@ -1,5 +1,6 @@
 """The training loop. Step n depends only on the seed and n, so a resumed run equals a whole one."""
 
+import os
 import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
@@ -172,7 +173,7 @@ class Trainer:
             _Draws(self.batches, self.schedule.seed, self.team.rank),
             batch_size=None,
             sampler=count(self.position.step),
-            num_workers=self.schedule.loaders,
+            num_workers=min(self.schedule.loaders, os.cpu_count() or 1),
             worker_init_fn=_start_loader,
         )
 
