@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
-from danet.errors import DanetError, FileError
+from danet.atomic import make_folder
+from danet.errors import DanetError
 
 Log = Callable[[int, Mapping[str, float]], None]
 
@@ -21,12 +22,9 @@ def tensorboard_log(folder: str | PathLike[str] | None) -> Iterator[Log]:
         return
     try:
         from torch.utils.tensorboard import SummaryWriter
-
-        Path(folder).mkdir(parents=True, exist_ok=True)
     except ImportError as error:
         raise DanetError("Logs need TensorBoard: pip install tensorboard") from error
-    except OSError as error:
-        raise FileError(folder, f"cannot be made ({error.strerror})") from error
+    make_folder(Path(folder))
     writer = None
 
     def log(step: int, figures: Mapping[str, float]) -> None:
