@@ -55,7 +55,13 @@ class Actions(QObject):
     ) -> QAction:
         """`picture` names an icon. `tool` does too, or is empty, and puts it on the tool bar."""
         action = self.by_title[title] = QAction(title, self, checkable=checked is not None)
-        action.triggered.connect(lambda: run())
+
+        def trigger() -> None:
+            self._studio.finish_gesture()
+            if needs(self._studio.state):
+                run()
+
+        action.triggered.connect(trigger)
         action.triggered.connect(self.refresh)  # a click on what is on must leave it ticked
         action.setShortcut(QKeySequence(keys))
         if keys:

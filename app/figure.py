@@ -8,7 +8,9 @@ from PySide6.QtCore import QEventLoop
 from PySide6.QtGui import QGuiApplication
 
 from danet.card import read_card
-from danet.errors import DanetError, FileError, NotARoomError
+from danet.cli.checks import check_room
+from danet.cli.terminal import terms_line
+from danet.errors import DanetError, FileError
 from danet.progress import Progress, part
 
 from .charts.catalogue import make_chart
@@ -90,14 +92,11 @@ class Figure:
         if self._chart and self._chart != "histogram":
             needed = [] if self._chart.startswith("training") else list(state.compared)
         names = list(dict.fromkeys((*needed, *self._segmented)))
-        if not all(map(classifies, names)) and room.orientation.doubt and not state.even_if_no_room:
-            raise NotARoomError(f"{room.orientation.doubt} To go on anyway, add --even-if-no-room.")
+        if not all(map(classifies, names)):
+            check_room(room.orientation, state.even_if_no_room)
         room, results, classified = run_checkpoints(state, names, part(progress, 0.3, 0.9))
         self.studio.update(room=room, results=results, classified=classified)
-        return [
-            f"Checkpoint {checkpoint_title(name)}. {read_card(name).terms}".strip()
-            for name in names
-        ]
+        return [terms_line(checkpoint_title(name), read_card(name).terms) for name in names]
 
     def check_network_has(self, level: int | None, stage: int | None, channel: int | None) -> None:
         """The window falls back on what a network does have; a script must be told."""

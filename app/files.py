@@ -132,6 +132,7 @@ class Files(QObject):
     def _may_leave(self) -> bool:
         """Whether the corrections are saved, or the user saves or gives them up now."""
         studio = self._studio
+        studio.finish_gesture()
         if not studio.editor.unsaved:
             return True
         answer = self._question(

@@ -3,6 +3,8 @@
 import ctypes
 import os
 import sys
+from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -27,9 +29,7 @@ def views(progress: Progress) -> None:
 
 def network(progress: Progress) -> list[str]:
     """Returns the devices that it can run on."""
-    # In torch's own order and modes. Python's import would hold the interpreter's lock meanwhile.
-    if link("torch", "lib/libtorch_global_deps.so", ctypes.RTLD_GLOBAL):
-        link("torch", "lib/libtorch.so")
+    link_torch()
     from danet.devices import available_devices
     from danet.inference import warm_up
 
@@ -38,10 +38,22 @@ def network(progress: Progress) -> list[str]:
     return available_devices()
 
 
+def link_torch() -> None:
+    """In torch's own order and modes. Its import would hold the interpreter's lock meanwhile."""
+    if link("torch", "lib/libtorch_global_deps.so", ctypes.RTLD_GLOBAL):
+        link("torch", "lib/libtorch.so")
+
+
 def link(package: str, library: str, mode: int = ctypes.RTLD_LOCAL) -> bool:
     """On Linux, load a package's shared library while other threads run. False if it is not."""
     if sys.platform != "linux" or not (spec := find_spec(package)) or not spec.origin:
         return False
+    return bool(_dlopen()(bytes(Path(spec.origin).parent / library), mode | os.RTLD_NOW))
+
+
+@cache
+def _dlopen() -> Callable[[bytes, int], int | None]:
+    """Looked up once: that holds the interpreter's lock until another thread's linking ends."""
     dlopen = ctypes.CDLL(None).dlopen
     dlopen.restype = ctypes.c_void_p
-    return bool(dlopen(bytes(Path(spec.origin).parent / library), mode | os.RTLD_NOW))
+    return dlopen

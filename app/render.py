@@ -7,8 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from danet.cli import options
+from danet.cli.checks import check_free
 from danet.cli.terminal import progress_bar, say, warn
-from danet.errors import FileError
 
 
 class View(StrEnum):
@@ -47,7 +47,7 @@ def render(
     point_size: Annotated[float | None, Option(min=0.25, max=4, help="A factor.")] = None,
     width: Annotated[int, Option(min=200, max=8000, help="Of the picture, in pixels.")] = 3000,
     dark: Annotated[bool, Option("--dark", help="Use the dark theme.")] = False,
-    force: Annotated[bool, Option("--force", help="Replace the output if it exists.")] = False,
+    force: options.ForceOption = False,
     device: options.DeviceOption = "auto",
     thorough: options.ThoroughOption = False,
     even_if_no_room: options.EvenIfNoRoomOption = False,
@@ -57,8 +57,7 @@ def render(
     floor: options.FloorOption = None,
 ) -> None:
     """Draw a scan or a saved workspace, or a chart of it, without opening the window."""
-    if output.exists() and not force:
-        raise FileError(output, "it already exists; add --force to replace it")
+    check_free(output, force)
     from .figure import Figure
     from .state.room import Overrides
 

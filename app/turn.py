@@ -29,3 +29,8 @@ class Turn(QTimer):
         else:
             self._delays = 0
             self._draw()
+
+
+def is_drawing(window: QObject) -> bool:
+    """Whether any part of `window` waits for its turn."""
+    return any(turn.isActive() for turn in window.findChildren(Turn))

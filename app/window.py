@@ -1,5 +1,6 @@
 """The main window: it puts the parts together and owns their lifetime."""
 
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,6 +8,8 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
+
+from danet.progress import Progress
 
 from . import preload
 from .files import Files
@@ -117,9 +120,18 @@ class MainWindow(QMainWindow):
     def load_libraries(self) -> None:
         """Fetch VTK, matplotlib and torch in the background, so that none is waited for later."""
 
+        def is_opening() -> bool:
+            return self.studio.jobs.running("open") or bool(self._grid and not self._grid.settled)
+
+        def network(progress: Progress) -> list[str]:
+            # A scan goes first: while torch is linked, a new import or thread halts the window.
+            while self.studio.jobs.on_main(is_opening):
+                time.sleep(0.02)
+            return preload.network(progress)
+
         def load_network(_: None) -> None:
             self._show_room()
-            self.studio.jobs.start(preload.NETWORK, preload.network, self.devices.extend)
+            self.studio.jobs.start(preload.NETWORK, network, self.devices.extend)
 
         self.studio.jobs.start(preload.VIEWS, preload.views, load_network)
 

@@ -25,7 +25,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from app.application import open_window
 from app.state.room import Room
-from app.turn import Turn
+from app.turn import is_drawing
 from app.window import MainWindow
 from benchmarks.timing import run_process
 from danet.resources import SAMPLE_ROOM
@@ -83,8 +83,9 @@ def further_stalls(window: MainWindow) -> Figures:
 
     clicks = {
         "density": lambda: studio.set_pane(field="density"),
-        "new_pane": lambda: studio.set_pane_count(2),
         "comparing": compare,
+        "four_panes": lambda: studio.set_pane_count(4),
+        "two_panes": lambda: studio.set_pane_count(2),
         "density_test": test_density,
         "export_scan": window.files.export_scan,
         "export_view": window.files.export_view,
@@ -95,8 +96,32 @@ def further_stalls(window: MainWindow) -> Figures:
     return figures
 
 
+def editing_stalls(window: MainWindow) -> Figures:
+    """The same for what passes over every point of a segmented room."""
+    studio, overlay = window.studio, window.grid.panes[0].overlay
+
+    def box() -> None:
+        studio.update(tool="box")
+        QTest.mousePress(overlay, _LEFT, pos=QPoint(150, 150))
+        QTest.mouseMove(overlay, QPoint(500, 450))
+        QTest.mouseRelease(overlay, _LEFT, pos=QPoint(500, 450))
+        studio.update(tool="orbit")
+
+    clicks = {
+        "field": lambda: studio.set_pane(field="attention"),
+        "hiding": lambda: studio.update(hidden_classes=frozenset(["wall"])),
+        "selecting": box,
+        "labelling": lambda: studio.editor.choose("chair"),
+        "undoing": studio.editor.undo,
+        "picking": partial(QTest.mouseClick, overlay, _LEFT),
+    }
+    figures = {f"stall_{job}_ms": _longest_pause(window, click) for job, click in clicks.items()}
+    studio.update(hidden_classes=frozenset(), picked=None)
+    return figures
+
+
 def first_use(scan: Path) -> Figures:
-    """With no kernel compiled yet: Segment as soon as the scan shows, then fine-tune a little."""
+    """With no kernel compiled yet: open at once, Segment when it shows, then fine-tune a little."""
     with tempfile.TemporaryDirectory() as empty:
         command = sys.executable, "-c", _FIRST_USE, scan.resolve()
         return json.loads(run_process(*command, NUMBA_CACHE_DIR=empty)[2])
@@ -105,15 +130,19 @@ def first_use(scan: Path) -> Figures:
 def _first_use(scan: Path) -> Figures:
     with _window() as window:
         began, studio, panel = time.perf_counter(), window.studio, window.tabs.teach.fine_tuning
-        window.files.open(scan)
-        _wait_until(lambda: window.sidebar.isVisible() and window.grid.settled)
+
+        def shows() -> bool:
+            return window.sidebar.isVisible() and window.grid.settled
+
         figures = {
+            "stall_first_opening_ms": _longest_pause(
+                window, lambda: window.files.open(scan), shows
+            ),
             "stall_first_segment_ms": _longest_pause(window, window.segment_panel.button.click),
             "first_window_to_classes_s": time.perf_counter() - began,
         }
         studio.select(studio.state.result.confidence > 0.9)
         studio.editor.confirm_selection()
-        studio.set_pane_count(2)  # which the result would open; that pause is timed on its own
         window.menus.actions["Fine-tune…"].trigger()
         _settle(window)
         stop = QTimer(interval=100)
@@ -130,6 +159,7 @@ def updates(window: MainWindow) -> Figures:
         _settle(window)
         began = time.perf_counter()
         change()
+        studio.finish_gesture()
         _wait_until(studio.field)
         _draw(window)
         return 1000 * (time.perf_counter() - began)
@@ -155,6 +185,7 @@ def updates(window: MainWindow) -> Figures:
         QTest.mousePress(canvas, _LEFT, pos=start)
         QTest.mouseMove(canvas, start + QPoint(length, 0))
         QTest.mouseRelease(canvas, _LEFT, pos=start + QPoint(length, 0))
+        studio.finish_gesture()
         assert studio.state.selection not in (None, before)
 
     figures["brush_ms"] = max(timed(partial(brush, length)) for length in (20, 40, 60, 80))
@@ -197,6 +228,7 @@ def orbit(window: MainWindow, points: int = 5_000_000) -> Figures:
     QTest.mouseMove(overlay, QPoint(500, 450))
     began = time.perf_counter()
     QTest.mouseRelease(overlay, _LEFT, pos=QPoint(500, 450))
+    window.studio.finish_gesture()
     return figures | {"box_select_ms": 1000 * (time.perf_counter() - began)}
 
 
@@ -248,7 +280,8 @@ def measure(scan: Path = SAMPLE_ROOM) -> Figures:
     """Every figure, in a window of 1280 x 720."""
     figures = start_up() | first_use(scan)
     with _window() as window:
-        figures |= stalls(window, scan) | further_stalls(window) | updates(window)
+        figures |= stalls(window, scan) | further_stalls(window)
+        figures |= editing_stalls(window) | updates(window)
         window.studio.set_pane_count(4)
         figures |= {f"four_panes_{name}": value for name, value in updates(window).items()}
         window.studio.set_pane_count(1)
@@ -290,17 +323,13 @@ def _wait_until(done: Callable[[], object]) -> None:
 
 def _draw(window: MainWindow) -> None:
     """Until the first picture of a change is on screen."""
-    _wait_until(lambda: not _is_drawing(window))
+    _wait_until(lambda: not is_drawing(window))
     QApplication.processEvents()
-
-
-def _is_drawing(window: MainWindow) -> bool:
-    return any(turn.isActive() for turn in window.findChildren(Turn))
 
 
 def _is_calm(window: MainWindow) -> bool:
     still = not window.studio.state.room or window.grid.settled
-    return window.studio.jobs.idle and still and not _is_drawing(window)
+    return window.studio.jobs.idle and still and not is_drawing(window)
 
 
 def _settle(window: MainWindow) -> None:
@@ -308,13 +337,15 @@ def _settle(window: MainWindow) -> None:
     QApplication.processEvents()
 
 
-def _longest_pause(window: MainWindow, click: Callable[[], object]) -> float:
+def _longest_pause(
+    window: MainWindow, click: Callable[[], object], ended: Callable[[], bool] | None = None
+) -> float:
     """The longest gap between the beats of a fast timer, from `click` until all is drawn."""
     loop, heart, beats = QEventLoop(), QTimer(interval=2), [time.perf_counter()]
 
     def beat() -> None:
         beats.append(time.perf_counter())
-        if _is_calm(window):
+        if ended() if ended else _is_calm(window):
             QTimer.singleShot(2, loop.quit)
 
     heart.timeout.connect(beat)

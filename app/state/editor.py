@@ -1,7 +1,9 @@
 """Changes the open scan's corrections, with undo and redo, and knows whether they are saved."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -11,6 +13,7 @@ from danet.classes import UNLABELLED, ClassList
 from danet.editing.corrections import Change, Corrections
 from danet.editing.vocabulary import NO_CLASSES
 from danet.errors import DanetError
+from danet.fields import Field
 
 from .checkpoints import card_of
 from .drafts import Drafts
@@ -35,6 +38,17 @@ def palette(state: State) -> ClassList:
     if scan.labels is not None or not lists:
         lists.append(scan.classes)
     return merge_classes([*map(vocabulary.applied_to, lists), vocabulary.classes])
+
+
+class _Edit(NamedTuple):
+    corrections: Corrections
+    truth: Field | None
+    back: Change
+
+
+def _edited(state: State, change: Change) -> _Edit:
+    corrections, back = state.corrections.after(change)
+    return _Edit(corrections, corrections.truth_of(state.opened.scan), back)
 
 
 class Editor(QObject):
@@ -82,6 +96,7 @@ class Editor(QObject):
 
     def choose(self, name: str) -> None:
         """Give the selection that class. Without a selection, take it up or put it down."""
+        self._studio.finish_gesture()
         state = self._studio.state
         if state.selection:
             self.label(self._shown_selection(), name)
@@ -92,14 +107,14 @@ class Editor(QObject):
             self._studio.update(paint=name, tool=tool)
             self.reveal()
 
-    def label(self, points: np.ndarray, name: str | None) -> None:
-        """Give `points`, as indices, a class of the palette. None erases their corrections."""
+    def label(self, find: Callable[[], np.ndarray], name: str | None) -> None:
+        """Give a class of the palette to the indices that `find` returns. None erases."""
         if name is None:
-            self._label("Erasing", points, np.array([UNLABELLED]), NO_CLASSES, "Erased {:,} points")
+            self._label("Erasing", find, lambda _: np.array([UNLABELLED]), NO_CLASSES, "Erased")
             return
         classes = palette(self._studio.state)
         label = np.array([classes.names.index(name)])
-        self._label("Labelling", points, label, classes, "Labelled {:,} points as ", name)
+        self._label("Labelling", find, lambda _: label, classes, "Labelled", f" as {name}")
 
     def erase_selection(self) -> None:
         self.label(self._shown_selection(), None)
@@ -110,25 +125,25 @@ class Editor(QObject):
         field = self._studio.field(shown) or self._studio.field("corrected")
         assert field
         assert field.classes
-        points = self._shown_selection()
-        self._label(
-            "Confirming", points, field.values[points], field.classes, "Confirmed {:,} points"
-        )
+        find = self._shown_selection()
+        self._label("Confirming", find, field.values.take, field.classes, "Confirmed")
 
     def add_class(self, name: str, color: str) -> None:
+        self._studio.finish_gesture()
         self._do(Change("New Class", self._studio.state.vocabulary.with_class(name, color)))
 
     def restyle_class(self, old: str, name: str, color: str) -> None:
+        self._studio.finish_gesture()
         state = self._studio.state
         self._do(Change("Class Change", state.vocabulary.restyled(old, name, color)))
         if state.paint == old and name in palette(self._studio.state).names:
             self._studio.update(paint=name)
 
     def undo(self) -> None:
-        self._apply(self.undoable.pop(), self.redoable)
+        self._go_back(self.undoable, self.redoable)
 
     def redo(self) -> None:
-        self._apply(self.redoable.pop(), self.undoable)
+        self._go_back(self.redoable, self.undoable)
 
     def reveal(self) -> None:
         """See to it that a pane shows the corrections."""
@@ -141,37 +156,57 @@ class Editor(QObject):
         if state.paint and state.paint not in palette(state).names:
             self._studio.update(paint=None)
 
-    def _shown_selection(self) -> np.ndarray:
+    def _shown_selection(self) -> Callable[[], np.ndarray]:
         """A chart can select hidden points, and points can be hidden after they were selected."""
         state = self._studio.state
         assert state.selection
-        return look_of(self._studio, state.pane).visible(np.flatnonzero(state.selection.mask))
+        look, mask = look_of(self._studio, state.pane), state.selection.mask
+        return lambda: look.visible(np.flatnonzero(mask))
 
     def _label(
         self,
         title: str,
-        points: np.ndarray,
-        labels: np.ndarray,
+        find: Callable[[], np.ndarray],
+        labels_of: Callable[[np.ndarray], np.ndarray],
         classes: ClassList,
-        remark: str,
-        name: str = "",
+        verb: str,
+        ending: str = "",
     ) -> None:
-        change = self._studio.state.corrections.labelling(title, points, labels, classes)
-        if len(change.points):
-            self._do(change)
-            self.reveal()
-        self._studio.select(None)
-        self._studio.noticed.emit(remark.format(len(change.points)) + name)
+        studio = self._studio
+        studio.finish_gesture()
+        state = studio.state
+
+        def work() -> _Edit:
+            points = find()
+            change = state.corrections.labelling(title, points, labels_of(points), classes)
+            return _edited(state, change)
+
+        def take(edit: _Edit) -> None:
+            if count := len(edit.back.points):
+                self.redoable.clear()
+                self._apply(edit, self.undoable)
+                self.reveal()
+            studio.select(None)
+            studio.noticed.emit(f"{verb} {count:,} points{ending}")
+
+        studio.gesture(work, take)
+
+    def _go_back(self, changes: list[Change], ways_back: list[Change]) -> None:
+        def take(edit: _Edit) -> None:
+            changes.pop()
+            self._apply(edit, ways_back)
+
+        self._studio.finish_gesture()
+        if changes:
+            self._studio.gesture(partial(_edited, self._studio.state, changes[-1]), take)
 
     def _do(self, change: Change) -> None:
         self.redoable.clear()
-        self._apply(change, self.undoable)
+        self._apply(_edited(self._studio.state, change), self.undoable)
 
-    def _apply(self, change: Change, ways_back: list[Change]) -> None:
-        state = self._studio.state
-        corrections, back = state.corrections.after(change)
-        ways_back.append(back)
-        self._studio.update(corrections=corrections, truth=corrections.truth_of(state.opened.scan))
+    def _apply(self, edit: _Edit, ways_back: list[Change]) -> None:
+        ways_back.append(edit.back)
+        self._studio.update(corrections=edit.corrections, truth=edit.truth)
         self._keep_draft()
 
     def _keep_draft(self) -> None:

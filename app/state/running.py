@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import danet
 from danet.progress import Progress, part
 
+from ..preload import link_torch
 from .checkpoints import classifies
 from .room import Room
 from .snapshot import State
@@ -22,6 +23,7 @@ def run_checkpoints(
     state: State, checkpoints: Sequence[str], progress: Progress
 ) -> tuple[Room, Segmentations, Classifications]:
     """The room is another if the scan had to stand as an object, or as a room again."""
+    link_torch()  # Segment may be clicked before the network has begun to load
     room, count = state.opened, len(checkpoints)
     is_object = all(map(classifies, (*checkpoints, *state.results)))
     if checkpoints and is_object != room.is_object:

@@ -158,6 +158,7 @@ class Studio(QObject):
             if isinstance(found, ScanMovedError):
                 self.scan_moved.emit(found)
                 return
+            self.finish_gesture()
             if self.editor.unsaved:  # corrected while this was read
                 self.open_workspace(path, scan_path)
                 return

@@ -38,6 +38,7 @@ class PaneGrid(QFrame):
         self.setObjectName("grid")
         self._studio = studio
         self.panes: list[PaneView] = []
+        self._arranged = 0  # panes
         self._cells = QGridLayout(self)
         self._cells.setSpacing(1)
         self._cells.setContentsMargins(0, 0, 0, 0)
@@ -47,7 +48,7 @@ class PaneGrid(QFrame):
 
     @property
     def settled(self) -> bool:
-        return all(pane.viewport.settled for pane in self.panes)
+        return not self._turn.isActive() and all(pane.viewport.settled for pane in self.panes)
 
     def picture(self) -> Callable[[Progress], QImage]:
         """A job that draws the panes as they are framed now, at print resolution and on white."""
@@ -82,12 +83,16 @@ class PaneGrid(QFrame):
                 pane.show_cloud(moved=not names.isdisjoint(_AIM))
 
     def _draw_a_step(self) -> None:
-        viewports = [pane.viewport for pane in self.panes]
-        if waiting := [viewport for viewport in viewports if viewport.steps]:
-            if waiting[0].isHidden():
-                waiting[0].show()
-            else:
-                waiting[0].steps.pop(0)()
+        """Panes' shares go together: they divide one frame's points and pixels among them."""
+        waiting = [pane.viewport for pane in self.panes if pane.viewport.steps]
+        if self._arranged != len(self.panes) or any(pane.isHidden() for pane in self.panes):
+            self._arrange()
+        elif hidden := [viewport for viewport in waiting if viewport.isHidden()]:
+            hidden[0].appear()
+        else:
+            for viewport in [each for each in waiting if each.share_is_due] or waiting[:1]:
+                viewport.steps.pop(0)()
+        if any(pane.viewport.steps for pane in self.panes):
             self._turn.ask()
 
     def _set_count(self, count: int) -> None:
@@ -100,11 +105,21 @@ class PaneGrid(QFrame):
             self._cells.removeWidget(pane)
             pane.deleteLater()
         while len(self.panes) < count:
-            self.panes.append(PaneView(self._studio, len(self.panes)))
-            self.panes[-1].viewport.has_steps.connect(self._turn.ask)
+            pane = PaneView(self._studio, len(self.panes))
+            pane.setParent(self)
+            pane.hide()
+            pane.viewport.has_steps.connect(self._turn.ask)
+            self.panes.append(pane)
+        self._turn.ask()
+
+    def _arrange(self) -> None:
+        """A step of its own, since Qt draws a pane at once when its size changes."""
+        count = self._arranged = len(self.panes)
         for pane, (row, column) in zip(self.panes, places(count), strict=True):
             self._cells.removeWidget(pane)
             self._cells.addWidget(pane, row, column, 1, 2 if (count, row) == (3, 1) else 1)
         for line in (0, 1):
             self._cells.setColumnStretch(line, count > line)
             self._cells.setRowStretch(line, count > 2 * line)
+        for pane in self.panes:
+            pane.show()

@@ -204,7 +204,7 @@ def _take(
     selection = studio.state.selection
     takes_away = keys & (_Key.ControlModifier | _Key.AltModifier)
     if paint and paint in palette(studio.state).names:
-        studio.editor.label(np.flatnonzero(mask), None if takes_away else paint)
+        studio.editor.label(partial(np.flatnonzero, mask), None if takes_away else paint)
     elif selection and keys & _Key.ShiftModifier:
         studio.select(selection.mask | mask, "several parts")
     elif not takes_away:

@@ -53,6 +53,15 @@ class Viewport(QtInteractor):
     def extent(self) -> tuple[int, int]:
         return self.width(), self.height()
 
+    @property
+    def share_is_due(self) -> bool:
+        return self.steps[:1] == [self._draw_share]
+
+    def appear(self) -> None:
+        """Make the GL context. The next step compiles the shaders, by drawing one point unseen."""
+        self.show()
+        self.steps.insert(0, partial(self._draw_part, np.zeros(1, int), first=True, last=False))
+
     def show_look(self, look: Look) -> None:
         """Draw again, because the look or the camera has changed."""
         self._start_anew(look)

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from app.state.scale import rgba
-from app.turn import Turn
+from app.turn import is_drawing
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 NO_KEY = Qt.KeyboardModifier.NoModifier
@@ -33,9 +33,8 @@ class User:
         for pane in self.window.grid.panes if self.state.room else ():
             if pane.viewport._still.isActive():
                 pane.viewport.refine()
-        due = any(turn.isActive() for turn in self.window.findChildren(Turn))
         still = not self.state.room or self.window.grid.settled
-        return self.studio.jobs.idle and still and not due
+        return self.studio.jobs.idle and still and not is_drawing(self.window)
 
     def open(self, *paths):
         self.window.files.open(*paths)
