@@ -55,8 +55,8 @@ class ChartCanvas(FigureCanvasQTAgg):
 
     def draw_idle(self) -> None:
         self._unselected = None
-        if self.axes:  # resized; else it has a turn coming
-            super().draw_idle()
+        if self.axes:  # resized, and drawn only if it is still seen by then
+            self.update()
         else:
             self._turn.ask()
 
@@ -82,6 +82,8 @@ class ChartCanvas(FigureCanvasQTAgg):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        if self.axes:
+            self._draw_if_due()
         super().paintEvent(event)
         if self._cells and self.axes:
             color = QColor(self.chart_style.accent)

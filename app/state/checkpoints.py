@@ -1,11 +1,11 @@
 """What the window knows of a checkpoint without loading it. Its key is a shipped name or a path."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from danet.analysis.matching import distinct
-from danet.card import Card, read_card, shipped_checkpoints
+from danet.card import Card, checkpoint_path, read_card, shipped_checkpoints
 from danet.errors import DanetError
 
 
@@ -42,10 +42,20 @@ def titles(checkpoints: Sequence[str]) -> dict[str, str]:
     return dict(zip(checkpoints, distinct(list(map(checkpoint_title, checkpoints))), strict=True))
 
 
+def _card(checkpoint: str) -> Card:
+    file = checkpoint_path(checkpoint).stat()
+    return _card_as_of(checkpoint, file.st_ino, file.st_mtime_ns)
+
+
+@lru_cache(maxsize=32)
+def _card_as_of(checkpoint: str, *version: int) -> Card:
+    return read_card(checkpoint)
+
+
 def card_of(checkpoint: str) -> Card | None:
     """None if the file has gone; a result that it gave earlier still stands."""
     try:
-        return read_card(checkpoint)
+        return _card(checkpoint)
     except DanetError:
         return None
 
@@ -53,6 +63,6 @@ def card_of(checkpoint: str) -> Card | None:
 def terms_of(checkpoint: str) -> str:
     """What to show wherever the checkpoint is picked."""
     try:
-        return read_card(checkpoint).terms
+        return _card(checkpoint).terms
     except DanetError as error:
         return str(error)
