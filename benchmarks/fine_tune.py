@@ -1,7 +1,7 @@
 """What fine-tuning gains, and what it costs. The tables of docs/training.md.
 
     python benchmarks/fine_tune.py office ROOM OTHER_ROOM... [--minutes 3]
-    python benchmarks/fine_tune.py corrections ROOM [--minutes 1]
+    python benchmarks/fine_tune.py corrections ROOM OTHER_ROOM... [--minutes 1]
     python benchmarks/fine_tune.py new-class ROOM OTHER_ROOM... [--minutes 1]
 
 All rooms need true labels, from which the corrections are simulated.
@@ -63,16 +63,21 @@ def fine_tuned(scan: danet.Scan, options: argparse.Namespace, output: Path) -> d
 
 
 def corrections(options: argparse.Namespace, output: Path) -> None:
-    """Only the corrected regions are labelled, and only the other points are scored."""
-    scan = danet.read_scan(options.rooms[0])
+    """Only the corrected regions are labelled, and the other points and rooms are scored."""
+    scan, *others = map(danet.read_scan, options.rooms)
     before = danet.segment(scan, options.parent)
     corrected = largest_errors(scan, before.prediction != scan.labels)
     labels = np.where(corrected, scan.labels, np.int16(UNLABELLED))
-    after = danet.segment(scan, fine_tuned(replace(scan, labels=labels), options, output))
-    print(f"{REGIONS} regions hold {corrected.mean():.1%} of the points. On the rest:")
-    for title, result in ("Before", before), ("After", after):
-        scores = score(scan, result, np.flatnonzero(~corrected)).scores
-        print(f"{title}: {100 * scores.miou:.1f} mIoU, {scores.overall_accuracy:.1%} right")
+    child = fine_tuned(replace(scan, labels=labels), options, output)
+    print(f"{REGIONS} regions hold {corrected.mean():.1%} of the points")
+    for title, checkpoint in ("Before", options.parent), ("After", child):
+        result = danet.segment(scan, checkpoint)
+        rest = score(scan, result, np.flatnonzero(~corrected)).scores
+        print(
+            f"{title}: the rest {100 * rest.miou:.1f} mIoU, {rest.overall_accuracy:.1%} right;",
+            f"the regions {np.mean((result.prediction == labels)[corrected]):.0%} right;",
+            f"other rooms {100 * evaluate(others, checkpoint).total.scores.miou:.1f} mIoU",
+        )
 
 
 def with_desk_things(scan: danet.Scan) -> danet.Scan:

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 
@@ -22,8 +22,9 @@ from danet.scan import Scan, are_labels
 from danet.training import simulator
 from danet.training.augment import Points
 from danet.training.lesson import Lesson
+from danet.training.loop import Objective, point_objective
 from danet.training.recipe import Recipe
-from danet.training.retention import Rehearsal
+from danet.training.retention import Rehearsal, rehearsing_objective, rooms_to_rehearse
 from danet.training.rooms import Crops, Room, RoomBatches, rooms_of
 
 Source = Scan | str | PathLike[str]
@@ -67,15 +68,17 @@ def room_lesson(
     shares = (real, 1 - simulated.share), (made, simulated.share)
     sources = [(Crops(rooms, known, settings), share) for rooms, share in shares if rooms]
     checksum = zlib.crc32(b"".join(crops.counts.tobytes() for crops, _ in sources))
-    if rehearsed := recipe.retention.rehearsal:
+    objective: Objective = point_objective
+    if (rehearsed := recipe.retention.rehearsal) and (rooms := rooms_to_rehearse(known, settings)):
         total = sum(share for _, share in sources)
-        sources.append((Rehearsal(settings), total * rehearsed / (1 - rehearsed)))
+        sources.append((Rehearsal(rooms, known, settings), total * rehearsed / (1 - rehearsed)))
+        objective = partial(rehearsing_objective, known)
 
     names = [record.name for record in records]
     parts = names if len(names) <= 5 else [*names[:4], f"{len(names) - 4} more scans"]
     parts += [f"{simulated.rooms} simulated rooms"] if simulated.rooms else []
     card = card.but(classes=known, training_data=f"{', '.join(parts)}.", trained_on=tuple(records))
-    return Lesson(card, RoomBatches(sources, recipe.schedule), checksum)
+    return Lesson(card, RoomBatches(sources, recipe.schedule), checksum, objective)
 
 
 def _cached_rooms(

@@ -52,10 +52,10 @@ class Retention(Settings):
 
     sure: float = Field(1, ge=0, le=1)
     """Unlabelled points take the parent's class where its confidence is above this."""
-    weight: float = Field(0, ge=0)
-    """Of the pull towards the parent's probabilities on the points that stay unlabelled."""
     rehearsal: float = Field(0, ge=0, lt=1)
-    """The share of crops cut, unlabelled, from the sample room, which holds every usual class."""
+    """The share of crops cut from the sample room, which holds every usual class."""
+    drawn_back: float = Field(0, ge=0, lt=1)
+    """At the end, the weights go this share of the way back to the parent's."""
 
 
 class Shapes(Settings):
@@ -115,8 +115,6 @@ class Recipe(Settings):
                 raise ValueError(f"{name} is not a setting of the task {self.task}")
         if self.shapes.mixed and self.task != "shapes":
             raise ValueError("shapes.mixed is a setting of classification alone")
-        if self.retention.rehearsal and not self.retention.weight:
-            raise ValueError("rehearsal needs a retention weight above zero")
         return self
 
 

@@ -1,5 +1,7 @@
-"""Fine-tuning without forgetting: where the labels are silent, the parent's answers stand in."""
+"""Fine-tuning without forgetting: filled-in labels, a rehearsed room, and a step back."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -8,26 +10,25 @@ from torch import Tensor, nn
 
 from danet.analysis.matching import merge_classes
 from danet.architecture import Preprocessing
-from danet.checkpoint import Checkpoint, Network
-from danet.classes import UNLABELLED, ClassList
-from danet.devices import mixed_precision
+from danet.checkpoint import Checkpoint
+from danet.classes import S3DIS_CLASSES, UNLABELLED, ClassList
 from danet.geometry.neighbours import nearest
 from danet.geometry.orientation import Orientation
 from danet.geometry.voxels import voxelise
 from danet.inference import segment
 from danet.io import read_scan
-from danet.nn.graph import Graph
 from danet.progress import Progress
 from danet.resources import SAMPLE_ROOM
 from danet.sample import Sample
 from danet.scan import Scan
-from danet.training.loop import Batches, OnDevice, point_objective
+from danet.training.loop import OnDevice
+from danet.training.loss import segmentation_loss
 from danet.training.recipe import Schedule
-from danet.training.rooms import Crops, rooms_of
+from danet.training.rooms import Crops, Room, rooms_of
 
 _REACH = 3.0  # metres
-_LOOKS = 5  # batches
-_RIDGE = 0.02
+_REHEARSED = UNLABELLED - 1  # a rehearsed point's label is this less its class
+_RULED_OUT = -20.0  # a score
 
 
 def filled_in(
@@ -66,85 +67,41 @@ def filled_in(
     return replace(scan, labels=labels, classes=classes)
 
 
-@torch.no_grad()
-def start_new_classes(network: Network, known: int, batches: Batches) -> None:
-    """Split each class after the `known` ones off the class that its points are taken for.
+@contextmanager
+def drawn_back(network: nn.Module, share: float) -> Iterator[None]:
+    """On leaving, the weights go this share of the way back to what they were on entering.
 
-    Fitting its scores to the last features does at once what would take hundreds of steps.
+    What the scans share with their building survives that; much of what was learned by heart, and
+    of what was forgotten, does not.
     """
-    weight, bias = network.scores.weight, network.scores.bias
-    if len(bias) == known:
-        return
-    seen: list[Tensor] = []
-    rng, labelled = np.random.default_rng(0), []
-    with network.scores.register_forward_pre_hook(lambda _, given: seen.append(given[0])):
-        for _ in range(_LOOKS):
-            batch = batches(rng)
-            network.eval()(torch.from_numpy(batch.inputs), Graph(batch.pyramid, bias.device))
-            labelled.append(torch.from_numpy(batch.labels))
-    features, labels = torch.cat(seen), torch.cat(labelled)
-    logits = network.scores(features)[:, :known]
-    taken_for, rivals = logits.argmax(dim=1), logits.logsumexp(dim=1)
-    features = nn.functional.pad(features, (0, 1), value=1)
-    for new in range(known, len(bias)):
-        if (own := labels == new).any():
-            old = taken_for[own].mode().values
-            used = (labels != UNLABELLED) | (taken_for != old)  # the rest may well be of the class
-            start = torch.cat([weight[old], bias[old, None]])
-            row = _logistic_fit(features[used], rivals[used], own[used].float(), start)
-            weight[new], bias[new] = row[:-1], row[-1]
+    before = [parameter.detach().to("cpu", copy=True) for parameter in network.parameters()]
+    yield
+    for parameter, old in zip(network.parameters(), before, strict=True):
+        parameter.detach().lerp_(old, share)
 
 
-@torch.enable_grad()
-def _logistic_fit(features: Tensor, rivals: Tensor, truth: Tensor, start: Tensor) -> Tensor:
-    """The row near `start` whose scores beat the `rivals` where `truth` is 1."""
-    row = start.clone().requires_grad_()
-    optimizer = torch.optim.LBFGS([row], max_iter=40, line_search_fn="strong_wolfe")
-
-    def loss() -> Tensor:
-        optimizer.zero_grad()
-        misfit = nn.functional.binary_cross_entropy_with_logits(features @ row - rivals, truth)
-        total = misfit / truth.mean() + _RIDGE * (row - start).square().sum()
-        total.backward()
-        return total
-
-    optimizer.step(loss)
-    return row.detach()
-
-
-class Retaining:
-    """The usual loss, plus the divergence from the parent on the unlabelled points."""
-
-    def __init__(self, parent: Checkpoint, classes: ClassList, weight: float) -> None:
-        self.parent, self.weight = parent, weight
-        self.columns = parent.classes.translate(np.arange(len(parent.classes)), classes).tolist()
-
-    def __call__(self, logits: Tensor, batch: OnDevice) -> tuple[Tensor, Tensor]:
-        loss, accuracy = point_objective(logits, batch)
-        unlabelled = (batch.labels == UNLABELLED).float()
-        if not unlabelled.any():
-            return loss, accuracy
-        with torch.no_grad(), mixed_precision(logits.device):
-            taught = self.parent.network_on(logits.device)(batch.inputs, batch.graph)
-        # Among the old classes alone: the parent cannot say where a new class is not.
-        before, now = (
-            each.contiguous().float().log_softmax(dim=0)
-            for each in (taught.T, logits.T[self.columns])
-        )
-        divergence = (before.exp() * (before - now)).sum(dim=0)
-        # Where the parent was in doubt, the child is free to learn better.
-        trust = unlabelled * before.amax(dim=0).exp().square()
-        return loss + self.weight * (divergence @ trust) / len(trust), accuracy
+def rooms_to_rehearse(classes: ClassList, settings: Preprocessing) -> list[Room]:
+    """The sample room, which holds every usual class. Nothing if `classes` has none of them."""
+    return rooms_of(read_scan(SAMPLE_ROOM), Orientation(), classes, settings)
 
 
 class Rehearsal(Crops):
-    """Unlabelled crops of the sample room, for the classes that the new scans lack."""
-
-    def __init__(self, settings: Preprocessing) -> None:
-        scan = read_scan(SAMPLE_ROOM)
-        rooms = rooms_of(scan, Orientation(), scan.classes, settings)
-        super().__init__(rooms, scan.classes, settings)
+    """Crops whose labels are marked for `rehearsing_objective`."""
 
     def draw(self, rng: np.random.Generator, schedule: Schedule) -> tuple[Sample, np.ndarray]:
         sample, labels = super().draw(rng, schedule)
-        return sample, np.full_like(labels, UNLABELLED)
+        return sample, np.where(labels == UNLABELLED, labels, _REHEARSED - labels)
+
+
+def rehearsing_objective(
+    classes: ClassList, logits: Tensor, batch: OnDevice
+) -> tuple[Tensor, Tensor]:
+    """The usual loss, but rehearsed points are judged among the usual classes alone.
+
+    The sample room cannot say where a user's own class is not: its clutter may be their monitors.
+    """
+    own = torch.from_numpy(classes.translate(np.arange(len(classes)), S3DIS_CLASSES) == UNLABELLED)
+    rehearsed = batch.labels <= _REHEARSED
+    logits = logits.masked_fill(rehearsed[:, None] & own.to(logits.device), _RULED_OUT)
+    labels = torch.where(rehearsed, _REHEARSED - batch.labels, batch.labels)
+    return segmentation_loss(logits, labels.long())

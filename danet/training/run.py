@@ -18,12 +18,12 @@ from danet.errors import FileError
 from danet.progress import Progress, part
 from danet.team import join_team
 from danet.training.data import Orient, Source, check_scans, room_lesson
-from danet.training.inheritance import inherit
+from danet.training.inheritance import inherit, start_new_classes
 from danet.training.lesson import Lesson
 from danet.training.log import tensorboard_log
 from danet.training.loop import Trainer
 from danet.training.recipe import Recipe, read_recipe
-from danet.training.retention import Retaining, filled_in, start_new_classes
+from danet.training.retention import drawn_back, filled_in
 from danet.training.shapes import shape_lesson
 from danet.training.watch import Watch
 
@@ -64,7 +64,8 @@ class Run:
                 return load_checkpoint(self.output)
             trainer = self._trainer(lesson, card, parent)
             snapshot = self.output.with_name(f"{self.output.name}.resume") if self.resume else None
-            curve = trainer.run(snapshot, card.run, part(progress, 0.03, 0.99), log)
+            with drawn_back(trainer.network, recipe.retention.drawn_back):
+                curve = trainer.run(snapshot, card.run, part(progress, 0.03, 0.99), log)
 
         card = card.but(curve=curve, chosen_step=trainer.position.best_step)
         if lesson.calibrate:
@@ -92,21 +93,19 @@ class Run:
         return run.learn(rooms, progress, once=self.resume)
 
     def _trainer(self, lesson: Lesson, card: Card, parent: Checkpoint | None) -> Trainer:
-        schedule, objective = self.recipe.schedule, lesson.objective
+        schedule = self.recipe.schedule
         torch.manual_seed(schedule.seed)
         network = build_network(card)
         if parent is not None:
             inherit(network, card, parent)
             if card.task == "rooms" and self.parent is not None:
                 start_new_classes(network, len(parent.classes), lesson.batches)
-            if weight := self.recipe.retention.weight:
-                objective = Retaining(parent, card.classes, weight)
         trainer = Trainer(
             network,
             lesson.batches,
             schedule,
             choose_device(self.device),
-            objective=objective,
+            objective=lesson.objective,
             judge=lesson.judge,
             watch=self.watch,
         )

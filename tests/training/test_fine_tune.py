@@ -2,12 +2,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from scipy.spatial.transform import Rotation
 
 import danet
-from danet.classes import ClassList
+from danet.architecture import Preprocessing
+from danet.classes import S3DIS_CLASSES, ClassList
 from danet.io import write_scan
+from danet.training.loop import OnDevice
 from danet.training.recipe import Retention, read_recipe
+from danet.training.retention import Rehearsal, rehearsing_objective, rooms_to_rehearse
 from tests.training.miniatures import TINY, box_room, on_a_cube
 
 
@@ -37,6 +41,38 @@ def test_a_new_class_alone_is_learned_and_only_retention_keeps_the_old(tmp_path,
     assert np.mean(prediction[12_000:] == child.classes.names.index("crate")) > 0.8
     old_classes_right = np.mean(prediction[:12_000] == box_room(2).labels)
     assert old_classes_right > 0.85 if retains else old_classes_right < 0.5
+
+
+def test_rehearsal_teaches_the_usual_classes_and_is_silent_on_the_users_own():
+    classes = ClassList(("monitor", *S3DIS_CLASSES.names), ("#123456", *S3DIS_CLASSES.colors))
+    crops = Rehearsal(rooms_to_rehearse(classes, Preprocessing()), classes, Preprocessing())
+    _, labels = crops.draw(np.random.default_rng(0), read_recipe("fine-tune").schedule)
+    logits = torch.zeros(len(labels), len(classes), requires_grad=True)
+    rehearsing_objective(classes, logits, OnDevice(None, torch.tensor(labels), None))[0].backward()
+    assert not logits.grad[:, 0].any()
+    taught = {classes.names[label] for label in logits.grad.argmin(dim=1).unique()}
+    assert {"floor", "wall", "ceiling"} <= taught
+
+
+def test_a_parent_with_none_of_the_usual_classes_has_nothing_to_rehearse(tmp_path, parent):
+    names = tuple(f"class {number}" for number in range(len(parent.classes)))
+    classes = replace(parent.classes, names=names)
+    recipe = read_recipe("fine-tune").with_schedule(steps=10, batch_points=500, crop_points=500)
+    foreign = parent.with_card(classes=classes)
+    child = danet.train([box_room(1, classes)], tmp_path / "child", parent=foreign, recipe=recipe)
+    assert child.classes == classes
+
+
+def test_the_saved_weights_lie_between_the_parents_and_the_last_steps(tmp_path, parent):
+    recipe = read_recipe("fine-tune").with_schedule(steps=3, batch_points=500, crop_points=500)
+    moves = []
+    for share in 0, 0.25:
+        recipe = recipe.model_copy(update={"retention": Retention(drawn_back=share)})
+        danet.train([box_room(1)], tmp_path / "child", parent=parent, recipe=recipe)
+        child = danet.load_checkpoint(tmp_path / "child")
+        moves.append(child.network.scores.weight - parent.network.scores.weight)
+    assert moves[0].abs().max() > 1e-4
+    torch.testing.assert_close(moves[1], 0.75 * moves[0], rtol=0, atol=1e-6)
 
 
 def test_a_card_knows_its_own_and_its_parents_scans_again(tmp_path, parent):

@@ -109,7 +109,7 @@ def test_the_command_trains_and_overwrites_only_when_forced(tmp_path, recipe, ca
         (". --recipe shapenet-part", "not ShapeNet part"),
         ("gone --recipe modelnet40", "gone: there is no such folder"),
         ("box.ply --recipe modelnet10 --from s3dis", "choose one that classifies shapes"),
-        ("box.ply --tensorboard box.ply", "cannot be made"),
+        ("box.ply --tensorboard box.ply", "cannot be used as a folder"),
         ("box.ply --device abacus", "no device 'abacus'"),
         ("box.ply -o nowhere/out", "a folder that exists"),
     ],
