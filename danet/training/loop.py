@@ -30,7 +30,9 @@ from danet.training.recipe import Schedule
 from danet.training.snapshot import Position, Weights, load_snapshot, save_snapshot
 from danet.training.watch import Watch
 
-_VERDICTS = 20  # in a run, evenly spaced
+# Shares of a run at which the judge is asked. Earlier, while the rate is high, a small held-out set
+# would now and then favour weights that are worse on all else.
+_VERDICTS = (0.75, 0.8, 0.85, 0.9, 0.95, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,7 +165,7 @@ class Trainer:
                 # All follow the leader's clock, so that they take the same steps at the same rate.
                 state = time.perf_counter() - began, self.watch.finishing
                 position.seconds, finishing = self.team.gather(state)[0]
-                if finishing or int(_VERDICTS * self.done) > int(_VERDICTS * before):
+                if finishing or any(before < share <= self.done for share in _VERDICTS):
                     self._ask_judge(log)
                 yield loss, accuracy
 

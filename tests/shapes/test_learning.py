@@ -46,16 +46,16 @@ def test_the_best_step_is_kept_even_across_a_break(tmp_path, monkeypatch):
         return abs(len(judged) - 3)
 
     def stop(done, text):
-        if text.startswith("Step 4,"):
+        if text.startswith("Step 18,"):
             raise Cancelled
 
     monkeypatch.setattr(shapes, "_held_out_loss", third_is_best)
-    root, recipe = miniatures.modelnet_hdf5(tmp_path / "set"), tiny_shape_recipe("shapes", 6)
+    root, recipe = miniatures.modelnet_hdf5(tmp_path / "set"), tiny_shape_recipe("shapes", 20)
     with pytest.raises(Cancelled):
         danet.train([root], tmp_path / "out", recipe=recipe, progress=stop)
     checkpoint = danet.train([root], tmp_path / "out", recipe=recipe)
     assert checkpoint.card.training_data == "12 shapes."
-    assert (len(judged), checkpoint.card.chosen_step) == (6, 3)
+    assert (len(judged), checkpoint.card.chosen_step) == (6, 17)
     torch.testing.assert_close(checkpoint.network.state_dict(), judged[2], rtol=0, atol=0)
 
 
