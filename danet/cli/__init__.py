@@ -4,10 +4,11 @@ import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
-from danet.cli.terminal import warn
+from danet.cli.terminal import say, warn
 from danet.errors import DanetError
 
 COMMANDS: tuple[str, ...] = (
@@ -23,6 +24,22 @@ COMMANDS: tuple[str, ...] = (
 )
 
 
+def _say_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"DANet Studio {version('danet-studio')}")
+        raise typer.Exit
+
+
+def _program(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_say_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Options before the command. Having any also keeps a lone command a subcommand."""
+
+
 def build_cli(wanted: str | None = None) -> typer.Typer:
     """Every command, or only the one `wanted`, which then starts without the others' imports."""
     cli = typer.Typer(
@@ -31,7 +48,7 @@ def build_cli(wanted: str | None = None) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
         pretty_exceptions_enable=False,
     )
-    cli.callback()(lambda: None)  # keeps a lone command a subcommand
+    cli.callback()(_program)
     for name in [wanted] if wanted in COMMANDS else COMMANDS:
         cli.command()(getattr(import_module(f"danet.cli.{name}"), name))
     return cli

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,11 @@ def test_the_program_opens_its_argument_and_quits_cleanly_during_a_job(room_file
     assert (ended.returncode, ended.stdout.strip()) == (0, "room – DANet Studio"), ended.stderr
     assert "Traceback" not in ended.stderr
     assert "ERR" not in ended.stderr
+
+
+def test_the_version_is_the_projects():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    assert python("main.py", "--version").stdout.strip() == f"DANet Studio {project['version']}"
 
 
 def test_commands_load_no_window_and_the_window_opens_without_the_heavy_libraries():
