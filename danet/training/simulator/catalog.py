@@ -12,9 +12,9 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 import numpy as np
-from platformdirs import user_cache_path
 
 from danet.atomic import replacing
+from danet.cache import cache_folder
 from danet.errors import FileError
 from danet.training.simulator.shapes import Shape
 
@@ -102,7 +102,7 @@ def load_shape(model: Model) -> Shape:
     """The model in the unit cube, with its front towards +y."""
     with zipfile.ZipFile(model.library) as archive:
         name = f"{PurePosixPath(model.member).stem}-{archive.getinfo(model.member).CRC:08x}.npz"
-        path = user_cache_path("danet-studio") / f"furniture-{_CACHE_VERSION}" / name
+        path = cache_folder() / f"furniture-{_CACHE_VERSION}" / name
         with (
             suppress(OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile),
             np.load(path) as kept,

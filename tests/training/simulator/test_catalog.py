@@ -27,7 +27,7 @@ def library(tmp_path, monkeypatch):
         archive.writestr("a/a.obj", "\n".join(lines))
         archive.writestr("a/a.mtl", "newmtl green\nKd 0 1 0\n")
     monkeypatch.setenv("DANET_FURNITURE", str(tmp_path))
-    monkeypatch.setattr(catalog, "user_cache_path", lambda _: tmp_path / "cache")
+    monkeypatch.setenv("DANET_CACHE", str(tmp_path / "cache"))
     return tmp_path
 
 
