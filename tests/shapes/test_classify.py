@@ -93,7 +93,7 @@ def test_meshes_get_the_answers_of_their_prepared_points(data, modelnet10):
         twin = [s for s in prepared if s.label == label][int(path.stem[-4:]) - trained[label] - 1]
         scans = danet.read_scan(path), danet.Scan.from_points(twin.points)
         same.append(len({danet.classify(scan, modelnet10).name for scan in scans}) == 1)
-    assert sum(same) >= 9
+    assert same == [True] * 10
 
 
 def test_the_card_states_the_true_score_and_sparse_shapes_lose_little(data, modelnet10):
