@@ -24,6 +24,14 @@ class Voxels:
         """Each voxel's mean of per-point `values` (n, 3), as float32."""
         return _mean(self.of_point, self.counts, read_only(values))
 
+    def one_from_each(self) -> np.ndarray:
+        """A point of each voxel, with no regard to the file's order, which may be by class."""
+        count, picked = len(self.of_point), np.empty(len(self), np.int32)
+        stride = next(prime for prime in (7919, 7927, 7933) if count % prime)
+        scrambled = np.arange(count) * stride % count
+        picked[self.of_point[scrambled]] = scrambled
+        return picked
+
 
 def voxelise(positions: np.ndarray, size: float) -> Voxels:
     """Group finite `positions` (n, 3) into cubes of side `size`."""

@@ -53,7 +53,7 @@ class Retention(Settings):
     sure: float = Field(1, ge=0, le=1)
     """Unlabelled points take the parent's class where its confidence is above this."""
     rehearsal: float = Field(0, ge=0, lt=1)
-    """The share of crops cut from the sample room, which holds every usual class."""
+    """The share of crops cut from simulated rooms, which hold every usual class."""
     drawn_back: float = Field(0, ge=0, lt=1)
     """At the end, the weights go this share of the way back to the parent's."""
 

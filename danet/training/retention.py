@@ -1,4 +1,4 @@
-"""Fine-tuning without forgetting: filled-in labels, a rehearsed room, and a step back."""
+"""Fine-tuning without forgetting: filled-in labels, rehearsed rooms, and a step back."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,14 +16,13 @@ from danet.geometry.neighbours import nearest
 from danet.geometry.orientation import Orientation
 from danet.geometry.voxels import voxelise
 from danet.inference import segment
-from danet.io import read_scan
 from danet.progress import Progress
-from danet.resources import SAMPLE_ROOM
 from danet.sample import Sample
 from danet.scan import Scan
 from danet.training.loop import OnDevice
 from danet.training.loss import segmentation_loss
 from danet.training.recipe import Schedule
+from danet.training.rehearsed_rooms import rehearsed_rooms
 from danet.training.rooms import Crops, Room, rooms_of
 
 _REACH = 3.0  # metres
@@ -81,8 +80,11 @@ def drawn_back(network: nn.Module, share: float) -> Iterator[None]:
 
 
 def rooms_to_rehearse(classes: ClassList, settings: Preprocessing) -> list[Room]:
-    """The sample room, which holds every usual class. Nothing if `classes` has none of them."""
-    return rooms_of(read_scan(SAMPLE_ROOM), Orientation(), classes, settings)
+    """Rooms with every usual class among them. Nothing if `classes` has none of those."""
+    upright = Orientation()
+    return [
+        room for scan in rehearsed_rooms() for room in rooms_of(scan, upright, classes, settings)
+    ]
 
 
 class Rehearsal(Crops):
@@ -98,7 +100,7 @@ def rehearsing_objective(
 ) -> tuple[Tensor, Tensor]:
     """The usual loss, but rehearsed points are judged among the usual classes alone.
 
-    The sample room cannot say where a user's own class is not: its clutter may be their monitors.
+    Those rooms cannot say where a user's own class is not: their clutter may be of that class.
     """
     own = torch.from_numpy(classes.translate(np.arange(len(classes)), S3DIS_CLASSES) == UNLABELLED)
     rehearsed = batch.labels <= _REHEARSED

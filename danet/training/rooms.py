@@ -62,9 +62,7 @@ def rooms_of(
         return []
     positions = orientation.apply(scan.positions)
     whole = Points(positions, scan.colors, scan.classes.translate(scan.labels, classes))
-    whole = whole.subset(
-        _one_from_each(voxelise(positions, _FINEST * settings.spacings[0]).of_point)
-    )
+    whole = whole.subset(voxelise(positions, _FINEST * settings.spacings[0]).one_from_each())
     floors = orientation.floor_under(whole.positions)
     whole.positions[:, 2] -= floors
     rooms = []
@@ -109,7 +107,7 @@ class Crops:
             points = points.joined(room.next_door(centre, other, rng))
         points = rescan(points, room.points_a_voxel, schedule, rng)
         cloud, voxels = thin(points.positions, points.colors, self.settings)
-        labels = points.labels[_one_from_each(voxels.of_point)]
+        labels = points.labels[voxels.one_from_each()]
         if len(cloud) > size:
             # Measured from a little to the side, so that the class is not always dead centre.
             x, y = cloud.positions[:, 0] - rng.normal(0, 0.4), cloud.positions[:, 1]
@@ -118,16 +116,6 @@ class Crops:
         cloud = repaint(roughen(cloud, rng), self._finishes[labels], schedule.colorless, rng)
         sample = prepare(cloud, self.settings)
         return sample, labels[sample.order]
-
-
-def _one_from_each(voxel_of_point: np.ndarray) -> np.ndarray:
-    """A point of each voxel, picked with no regard to the file's order, which may be by class."""
-    count = len(voxel_of_point)
-    picked = np.empty(voxel_of_point.max() + 1, np.int32)
-    stride = next(prime for prime in (7919, 7927, 7933) if count % prime)
-    scrambled = np.arange(count) * stride % count
-    picked[voxel_of_point[scrambled]] = scrambled
-    return picked
 
 
 class RoomBatches:

@@ -11,6 +11,7 @@ from danet.classes import S3DIS_CLASSES, ClassList
 from danet.io import write_scan
 from danet.training.loop import OnDevice
 from danet.training.recipe import Retention, read_recipe
+from danet.training.rehearsed_rooms import rehearsed_rooms
 from danet.training.retention import Rehearsal, rehearsing_objective, rooms_to_rehearse
 from tests.training.miniatures import TINY, box_room, on_a_cube
 
@@ -41,6 +42,15 @@ def test_a_new_class_alone_is_learned_and_only_retention_keeps_the_old(tmp_path,
     assert np.mean(prediction[12_000:] == child.classes.names.index("crate")) > 0.8
     old_classes_right = np.mean(prediction[:12_000] == box_room(2).labels)
     assert old_classes_right > 0.85 if retains else old_classes_right < 0.5
+
+
+def test_each_usual_class_is_rehearsed_in_many_upright_rooms():
+    rooms = list(rehearsed_rooms())
+    held = sum(np.bincount(room.labels, minlength=len(S3DIS_CLASSES)) > 200 for room in rooms)
+    assert held.min() >= 10
+    floor = S3DIS_CLASSES.names.index("floor")
+    assert max(abs(np.median(room.xyz[room.labels == floor, 2])) for room in rooms) < 0.05
+    assert max(room.colors.max() for room in rooms) > 250
 
 
 def test_rehearsal_teaches_the_usual_classes_and_is_silent_on_the_users_own():
