@@ -10,6 +10,7 @@ from danet.compiled import spread
 from danet.kernels import fused
 from danet.kernels import numba_loops as loops
 from danet.kernels.reference import EDGE_ROWS, REACH, SLOPE, USUAL_LENGTH
+from danet.kernels.spare_rows import with_spare_rows
 from danet.lanes import LANES, width_of
 
 
@@ -29,7 +30,9 @@ def edge_weights(edges: Tensor, first: Tensor, second: Tensor) -> Tensor:
 
 def convolve(features: Tensor, kernel: Tensor, weights: Tensor, neighbours: Tensor) -> Tensor:
     pooling = fused.Pooling(_pool, _pool_backward)
-    pooled = fused.convolve(pooling, features, _padded(kernel), weights, neighbours)
+    pooled = fused.convolve(
+        pooling, with_spare_rows(features), _padded(kernel), weights, neighbours
+    )
     return _unpadded(pooled, kernel)
 
 
@@ -79,11 +82,15 @@ def _pool_backward(
 ) -> tuple[Tensor, Tensor]:
     grad_projected = torch.empty_like(projected)
     grad_projected.view(torch.uint8).zero_()  # ten times as fast as zeroing bfloat16
-    arrays = _arrays(projected, weights, neighbours, winners, grad, grad_projected)
-    # Threads share out channels, not centres, so that no two write to one place.
-    basis = width_of(len(weights))
-    first, *rest = spread(loops.pool_backward, grad.shape[1], *arrays, basis, grain=LANES)
-    return grad_projected, torch.from_numpy(sum(rest, first))
+    grad_weights = torch.empty_like(weights)
+    grad_weights[:, neighbours.numel() :] = 0
+    used = projected[: int(neighbours.max()) + 1]  # spare rows would skew the shares
+    arrays = _arrays(used, weights, neighbours, winners, grad, grad_projected, grad_weights)
+    arguments = *arrays, np.zeros(len(neighbours), bool), width_of(len(weights))
+    spread(loops.pool_backward, len(neighbours), *arguments)
+    # Points are in spatial order, so only those along the seams between the shares are left.
+    loops.pool_backward(0, len(neighbours), *arguments)
+    return grad_projected, grad_weights
 
 
 class _Blend(torch.autograd.Function):

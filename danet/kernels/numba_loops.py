@@ -153,23 +153,31 @@ def pool_backward(
     winners: Array,
     grad: Array,
     grad_projected: Array,
+    grad_weights: Array,
+    done: Array,
     basis: Width,
-) -> Array:
-    """For channels `start` to `stop`: add to `grad_projected`, and return the weights' gradient.
+) -> None:
+    """For centres `start` to `stop`: add to `grad_projected`, and fill in `grad_weights`.
 
     Only the winning neighbour of a channel gets a gradient. `grad_projected` is laid out as
-    (n, C_out, C_mid), so that all that a winner gets is one short vector.
+    (n, C_out, C_mid), so that all that a winner gets is one short vector. A share of the centres
+    writes only to the same share of its rows; a centre that reaches beyond those is not `done`.
     """
     size, count, channels = len(basis), neighbours.shape[1], grad.shape[1]
-    grad_weights = np.empty_like(weights)
-    grad_weights[:, neighbours.size :] = 0
+    low, high = start * len(projected) // len(done), stop * len(projected) // len(done)
     own = np.empty((count, size), np.float32)
     grad_own = np.zeros((count, size), np.float32)
-    for i in range(np.uint64(len(neighbours))):
+    for i in range(np.uint64(start), np.uint64(stop)):
+        beyond = False
+        for rank in range(count):
+            beyond |= not low <= neighbours[i, rank] < high
+        if beyond or done[i]:
+            continue
+        done[i] = True
         first = np.int64(i) * count
         for rank in range(count):
             store(own, rank * size, load_every(weights, first + rank, weights.shape[1], basis))
-        for o in range(np.uint64(start), np.uint64(stop)):
+        for o in range(np.uint64(channels)):
             rank, incoming = winners[i, o], grad[i, o]
             row = neighbours[i, rank] * size * channels
             at = row + np.int64(o) * size
@@ -181,7 +189,6 @@ def pool_backward(
             for rank in range(count):
                 grad_weights[m, np.uint64(first + rank)] = grad_own[rank, m]
                 grad_own[rank, m] = 0
-    return grad_weights
 
 
 @kernel

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from danet.kernels.reference import SLOPE
+from danet.nn.linear import Linear
 
 
 class Attention(NamedTuple):
@@ -32,8 +33,8 @@ class IAM(nn.Module):
     def __init__(self, channels: int, reduction: int) -> None:
         super().__init__()
         reduced = max(channels // reduction, 1)
-        self.shared = nn.Sequential(nn.Linear(channels, reduced), nn.LeakyReLU(SLOPE))
-        self.group = nn.Sequential(nn.Linear(reduced, channels), _Gate())
+        self.shared = nn.Sequential(Linear(channels, reduced), nn.LeakyReLU(SLOPE))
+        self.group = nn.Sequential(Linear(reduced, channels), _Gate())
         self.local = nn.Sequential(nn.Linear(reduced, channels), _Gate())
 
     def forward(self, grouped: Tensor, sizes: tuple[int, ...]) -> tuple[Tensor, Attention]:

@@ -11,6 +11,7 @@ from danet.kernels.reference import SLOPE
 from danet.nn.daconv import DAConv
 from danet.nn.graph import Groups, Step
 from danet.nn.iam import IAM, Attention
+from danet.nn.linear import Linear
 
 
 def activate(features: Tensor) -> Tensor:
@@ -18,7 +19,7 @@ def activate(features: Tensor) -> Tensor:
 
 
 def linear(inputs: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs))
+    return nn.Sequential(Linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs))
 
 
 def streamline(network: nn.Module, dtype: torch.dtype) -> None:

@@ -8,6 +8,7 @@ from danet.architecture import Architecture
 from danet.nn.daconv import DAConv
 from danet.nn.graph import Graph
 from danet.nn.layers import Decoder, Encoder, Residual, Trace, activate, linear
+from danet.nn.linear import Linear
 
 
 class Backbone(nn.Module):
@@ -18,7 +19,7 @@ class Backbone(nn.Module):
         stem = settings.stem
         self.stem = DAConv(inputs, stem.width, stem.basis, settings.use_density)
         self.norm = nn.BatchNorm1d(stem.width)
-        self.own = nn.Linear(inputs, stem.width, bias=False)
+        self.own = Linear(inputs, stem.width, bias=False)
         self.blocks = nn.ModuleList(Residual(stem, settings) for _ in range(stem.depth))
         self.encoders = nn.ModuleList(
             Encoder(fine.width, coarse, settings)
@@ -49,7 +50,7 @@ class Segmenter(nn.Module):
             for fine, coarse in pairwise((finest, *settings.stages))
         )
         self.hidden = linear(finest.width, finest.width)
-        self.scores = nn.Linear(finest.width, classes)
+        self.scores = Linear(finest.width, classes)
 
     def forward(self, inputs: Tensor, graph: Graph, traces: list[Trace] | None = None) -> Tensor:
         """Each encoder layer adds its `Trace` to `traces`, if given."""

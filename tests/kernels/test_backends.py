@@ -1,7 +1,11 @@
+from functools import partial
+
 import pytest
 import torch
 
 from danet.kernels import cpu, reference
+from danet.kernels.spare_rows import with_spare_rows
+from danet.nn.linear import Linear
 
 
 @pytest.fixture(params=["numba", "triton"])
@@ -44,6 +48,26 @@ def test_convolve_equals_the_reference_in_values_and_gradients(fused, sizes):
     expected = run(reference.convolve, tensors, neighbours)
     ours = run(fused("convolve"), tensors, neighbours)
     torch.testing.assert_close(ours, expected, rtol=1e-4, atol=1e-3)
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+def test_threads_share_the_backward_pass_among_points_in_spatial_order(monkeypatch, threads):
+    monkeypatch.setattr("danet.compiled.THREADS", threads)
+    (_, *tensors), offsets = convolution(2000, 16, 8, 4, 16)
+    neighbours = (torch.arange(2000)[:, None] + offsets - 45).clamp(0, 1999).int()
+    tensors = [torch.randn(2000, 8), *tensors]
+    ours, expected = (run(each.convolve, tensors, neighbours) for each in (cpu, reference))
+    torch.testing.assert_close(ours, expected, rtol=1e-4, atol=1e-3)
+
+
+def test_spare_rows_make_sizes_recur_and_change_no_result():
+    layer, features = Linear(8, 5), torch.randn(700, 8)
+    with torch.autocast("cpu", torch.bfloat16):
+        sizes = {len(with_spare_rows(torch.ones(rows, 1))) for rows in range(20_000, 40_000, 99)}
+        ours = run(layer, [features])
+        expected = run(partial(torch.nn.Linear.forward, layer), [features])
+    assert len(sizes) == 3
+    torch.testing.assert_close(ours, expected, rtol=0.01, atol=0.01)
 
 
 def test_convolve_in_bfloat16_stays_close():
