@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
-from danet.memory import keep_freed_memory
+from danet.process import keep_freed_memory, let_idle_threads_sleep
 
 from .collector import Collector
 from .preload import link
@@ -39,6 +39,7 @@ def open_window(paths: Sequence[Path] = ()) -> MainWindow:
     # Each call into Qt lets go of the interpreter's lock, and a busy job keeps it this long.
     sys.setswitchinterval(0.0002)
     keep_freed_memory()
+    let_idle_threads_sleep()
     prepare_gl()
     if QApplication.instance() is None:
         QApplication(["danet"]).setApplicationName(TITLE)

@@ -24,7 +24,7 @@ from danet.analysis.evaluation import evaluate
 from danet.analysis.scorecard import score
 from danet.classes import UNLABELLED, ClassList
 from danet.geometry.neighbours import nearest
-from danet.memory import keep_freed_memory
+from danet.process import keep_freed_memory
 
 REGIONS = 20
 

@@ -14,7 +14,7 @@ from benchmarks.peers import Row, convolution, print_rows, seconds_a_step
 from benchmarks.timing import ROOT, duration, print_header, print_row, warm_seconds
 from danet.devices import choose_device, mixed_precision
 from danet.kernels import backend, reference
-from danet.memory import keep_freed_memory
+from danet.process import keep_freed_memory
 from danet.scan import Scan
 
 _LAUNCHES = 20  # in a row, since one is over sooner than a wait for the GPU

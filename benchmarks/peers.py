@@ -25,7 +25,7 @@ from danet.geometry.orientation import find_orientation
 from danet.geometry.tree import build_tree
 from danet.io import write_scan
 from danet.kernels import backend, reference
-from danet.memory import keep_freed_memory
+from danet.process import keep_freed_memory
 from danet.scan import Scan
 from danet.training.loop import Trainer
 from danet.training.recipe import Schedule

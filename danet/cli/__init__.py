@@ -10,6 +10,7 @@ import typer
 
 from danet.cli.terminal import say, warn
 from danet.errors import DanetError
+from danet.process import let_idle_threads_sleep
 
 COMMANDS: tuple[str, ...] = (
     "info",
@@ -56,6 +57,7 @@ def build_cli(wanted: str | None = None) -> typer.Typer:
 
 def run(cli: typer.Typer, argv: Sequence[str]) -> int:
     """Run a command and return its exit status. A DanetError becomes one line and status 1."""
+    let_idle_threads_sleep()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit its encoding
     try:

@@ -37,7 +37,7 @@ def ablate(
 ) -> None:
     """Train variants of a network at an equal budget, and compare them. Finished runs are kept."""
     from danet.ablation import plot, run
-    from danet.memory import keep_freed_memory
+    from danet.process import keep_freed_memory
     from danet.training.recipe import read_recipe
 
     base = read_recipe(recipe)

@@ -64,7 +64,7 @@ def train(
             raise DanetError(f"--validate takes SET=PATH, such as 'upstairs=rooms', not {entry!r}.")
         sets.setdefault(name, []).append(Path(path))
 
-    from danet.memory import keep_freed_memory
+    from danet.process import keep_freed_memory
     from danet.training.train import train as run_training
 
     keep_freed_memory()

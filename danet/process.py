@@ -1,6 +1,7 @@
-"""Tuning of the process's allocator, for programs of ours and never on import."""
+"""Tuning of the whole process, for programs of ours and never on import."""
 
 import ctypes
+import os
 import platform
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # mallopt's names for them
@@ -12,3 +13,8 @@ def keep_freed_memory() -> None:
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_MMAP_THRESHOLD, 128 << 20)
         mallopt(_TRIM_THRESHOLD, 1 << 30)
+
+
+def let_idle_threads_sleep() -> None:
+    """Before torch loads. Its idle threads would spin for long, on the cores of our kernels."""
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
