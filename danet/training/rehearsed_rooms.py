@@ -11,6 +11,7 @@ import numpy as np
 
 from danet.geometry.tree import build_tree
 from danet.geometry.voxels import voxelise
+from danet.io import read_scan
 from danet.resources import RESOURCES
 from danet.scan import Scan
 from danet.training import simulator
@@ -22,10 +23,11 @@ _MOST_POINTS, _SPACING, _PRECISION, _COLOR_STEP = 115_000, 0.033, 0.005, 4
 
 
 def rehearsed_rooms() -> Iterator[Scan]:
-    stored = laspy.read(_FILE)
-    colors = np.column_stack([stored.red, stored.green, stored.blue]).astype(np.uint8)
-    columns = stored.xyz, colors * _COLOR_STEP + _COLOR_STEP // 2, np.asarray(stored.classification)
-    starts = np.flatnonzero(np.diff(stored.point_source_id)) + 1
+    stored = read_scan(_FILE)
+    assert stored.colors is not None
+    colors = stored.colors * _COLOR_STEP + _COLOR_STEP // 2
+    columns = stored.xyz, colors, stored.fields["classification"]
+    starts = np.flatnonzero(np.diff(stored.fields["point_source_id"])) + 1
     return map(Scan.from_points, *(np.split(column, starts) for column in columns))
 
 
