@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from danet.analysis.metrics import count_codes
 from danet.fields import Field
 
 from .camera import Box
@@ -151,5 +152,6 @@ def class_entries(field: Field) -> list[tuple[str, str, int]]:
     """The name, colour and count of each class that has points."""
     assert field.classes
     names, colors = class_names(field), (*field.classes.colors, NO_VALUE)
-    counts = np.roll(np.bincount(field.values + 1, minlength=len(names)), -1).tolist()
+    labelled = count_codes(field.values, (len(field.classes),)).tolist()
+    counts = [*labelled, len(field.values) - sum(labelled)]
     return [entry for entry in zip(names, colors, counts, strict=True) if entry[2]]

@@ -105,7 +105,8 @@ class Viewport(QtInteractor):
     def _load_share(self, shaded: bool) -> None:
         look = self._look
         assert look
-        count = min(len(look.room), self.budget.moving // len(self._studio.state.panes))
+        most = min(self.budget.moving, self.budget.still) if shaded else self.budget.moving
+        count = min(len(look.room), most // len(self._studio.state.panes))
         if self._sampled != (look, count):
             self._sampled = look, count
             self._scene.show(look, look.visible(look.room.sample(count)))

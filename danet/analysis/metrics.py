@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 CONFIDENCE_BINS = 15
+_CHUNK = 1 << 18
 
 
 def pair_codes(first: np.ndarray, second: np.ndarray, second_count: int) -> np.ndarray:
@@ -16,7 +17,11 @@ def pair_codes(first: np.ndarray, second: np.ndarray, second_count: int) -> np.n
 
 def count_codes(codes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """How many points lie in each cell of a table of that shape; code -1 is left out."""
-    return np.bincount(codes + 1, minlength=int(np.prod(shape)) + 1)[1:].reshape(shape)
+    counts = np.zeros(int(np.prod(shape)) + 1, np.int64)
+    # bincount widens its whole input first, and holds the interpreter's lock for a pass over it.
+    for start in range(0, len(codes), _CHUNK):
+        counts += np.bincount(codes[start : start + _CHUNK] + 1, minlength=len(counts))
+    return counts[1:].reshape(shape)
 
 
 def confusion_matrix(truth: np.ndarray, prediction: np.ndarray, class_count: int) -> np.ndarray:
