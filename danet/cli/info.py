@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 from typer import Argument, Option
 
+from danet.analysis.metrics import count_codes
 from danet.cli.terminal import progress_bar, say
 from danet.io import read_scan
 from danet.scan import Scan
@@ -25,7 +26,7 @@ def info(
 def _facts(scan: Scan) -> dict[str, Any]:
     labels = None
     if scan.labels is not None:
-        counts = np.bincount(scan.labels + 1, minlength=len(scan.classes) + 1)[1:]
+        counts = count_codes(scan.labels, (len(scan.classes),))
         labels = {name: int(n) for name, n in zip(scan.classes.names, counts, strict=True) if n}
     return {
         "name": scan.name,

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from danet.analysis.metrics import count_codes
 from danet.architecture import Preprocessing
 from danet.classes import UNLABELLED, ClassList
 from danet.geometry.orientation import Orientation
@@ -83,10 +84,7 @@ class Crops:
         # Indexed by label; UNLABELLED lands on the last entry.
         own = [0 if name in _PAINTED_AS_WALL else 1 + i for i, name in enumerate(classes.names)]
         self._finishes = np.array([*own, 0])
-        by_room = [
-            np.bincount(room.points.labels + 1, minlength=len(classes) + 1) for room in rooms
-        ]
-        self.counts = np.array(by_room)[:, 1:]
+        self.counts = np.array([count_codes(room.points.labels, (len(classes),)) for room in rooms])
         # Roots flatten the shares: dense rooms and large classes do not crowd out the rest, nor
         # does a class seen in one room get that room learned by heart.
         chances = self.counts**0.4

@@ -8,7 +8,7 @@ from danet.errors import DanetError
 if TYPE_CHECKING:
     from danet.training.simulator.simulation import simulate_room as simulate_room
 
-_NEEDED = ("embreex", "shapely", "trimesh", "platformdirs")
+_NEEDED = ("embreex", "shapely", "trimesh")
 
 
 def __getattr__(name: str) -> Any:
