@@ -50,3 +50,26 @@ _S3DIS = {
     "clutter": "#4f565c",
 }
 S3DIS_CLASSES = ClassList(tuple(_S3DIS), tuple(_S3DIS.values()))
+
+# Each with its colour and the S3DIS class that it falls under.
+_BEYOND_S3DIS = {
+    "cabinet": ("#a0522d", "bookcase"),
+    "bed": ("#ff6ec7", "clutter"),
+    "curtain": ("#9d7bff", "clutter"),
+    "picture": ("#b5179e", "clutter"),
+    "screen": ("#14285a", "clutter"),
+    "lamp": ("#fff7a1", "clutter"),
+    "appliance": ("#00e0e0", "clutter"),
+    "toilet": ("#ffb38a", "clutter"),
+    "sink": ("#005f99", "clutter"),
+    "bathtub": ("#8fb8b0", "clutter"),
+    "plant": ("#2e8b00", "clutter"),
+    "stairs": ("#9a9a00", "clutter"),
+    "pipe": ("#7a0026", "clutter"),
+    "outside": ("#8a8fa3", "clutter"),
+}
+INDOOR_CLASSES = ClassList(
+    (*_S3DIS, *_BEYOND_S3DIS), (*_S3DIS.values(), *(color for color, _ in _BEYOND_S3DIS.values()))
+)
+FALLS_UNDER = {name: broader for name, (_, broader) in _BEYOND_S3DIS.items()}
+"""By name: what a class is called in a list that lacks it."""

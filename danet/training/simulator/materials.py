@@ -32,6 +32,8 @@ class Material(NamedTuple):
     glow: float = 0.0  # 1 ignores the room's light
     lumps: float = 0.002  # metres by which a reconstructed surface strays
     loss: float = 0.0  # share of the area that returns nothing
+    mirror: float = 0.0  # 1 where a scanner measures the reflection, behind the surface
+    clear: float = 0.0  # 1 where a scanner may see through, as with glass
 
 
 MATERIAL_ROW = np.dtype(

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from danet.classes import S3DIS_CLASSES
+from danet.classes import INDOOR_CLASSES
 from danet.training.simulator.materials import MATERIAL_ROW, Material
 from danet.training.simulator.shapes import BOX, Shape, cross_products
 
-(CEILING, FLOOR, WALL, BEAM, COLUMN, WINDOW, DOOR, TABLE, CHAIR, SOFA, BOOKCASE, BOARD, CLUTTER) = (
-    range(len(S3DIS_CLASSES))
-)
+(
+    CEILING, FLOOR, WALL, BEAM, COLUMN, WINDOW, DOOR, TABLE, CHAIR, SOFA, BOOKCASE, BOARD, CLUTTER,
+    CABINET, BED, CURTAIN, PICTURE, SCREEN, LAMP, APPLIANCE, TOILET, SINK, BATHTUB, PLANT, STAIRS,
+    PIPEWORK, OUTSIDE,
+) = range(len(INDOOR_CLASSES))  # fmt: skip
 
 Span = float | tuple[float, float]
 """A stretch of an axis: its two ends, or a length centred on zero."""
@@ -24,6 +26,7 @@ class Solid(NamedTuple):
     spans: tuple[tuple[float, float], ...]
     material: Material
     label: int
+    owner: object | None
 
 
 Scene = defaultdict[Shape, list[Solid]]
@@ -36,13 +39,19 @@ class Pen:
     scene: Scene
     pose: np.ndarray
     label: int = CLUTTER
+    owner: object | None = None  # the same for all solids of one object
 
     @staticmethod
     def blank() -> "Pen":
         return Pen(defaultdict(list), np.eye(4))
 
     def labelled(self, label: int) -> "Pen":
-        return Pen(self.scene, self.pose, label)
+        """For what is part of no object, unless the class is this pen's own."""
+        return self if label == self.label else Pen(self.scene, self.pose, label)
+
+    def new_object(self, label: int) -> "Pen":
+        """For one door, window or piece of furniture, which gets a number of its own."""
+        return Pen(self.scene, self.pose, label, object())
 
     def at(
         self, x: float = 0, y: float = 0, z: float = 0, turn: float = 0, lean: float = 0
@@ -56,7 +65,7 @@ class Pen:
             (0, back, up, z),
             (0, 0, 0, 1),
         ]
-        return Pen(self.scene, self.pose @ step, self.label)
+        return Pen(self.scene, self.pose @ step, self.label, self.owner)
 
     @property
     def position(self) -> np.ndarray:
@@ -68,7 +77,7 @@ class Pen:
             (min(span), max(span)) if isinstance(span, tuple) else (-span / 2, span / 2)
             for span in (x, y, z)
         )
-        self.scene[shape].append(Solid(self.pose, spans, material, self.label))
+        self.scene[shape].append(Solid(self.pose, spans, material, self.label, self.owner))
 
     def place(self, shape: Shape, material: Material) -> None:
         """Draw `shape` at its own size."""
@@ -98,7 +107,7 @@ class Surfaces:
 def triangulate(scene: Scene) -> Surfaces:
     parts = []
     for shape, solids in scene.items():
-        poses, spans, materials, labels = zip(*solids, strict=True)
+        poses, spans, materials, labels, _ = zip(*solids, strict=True)
         pose, span = np.array(poses, np.float32), np.array(spans, np.float32)[:, None]
         local = span[..., 0] + shape.triangles.reshape(-1, 3) * (span[..., 1] - span[..., 0])
         world = local @ pose[:, :3, :3].transpose(0, 2, 1) + pose[:, None, :3, 3]
