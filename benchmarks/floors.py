@@ -36,6 +36,7 @@ def joined(scans: list[Scan], axis: int) -> Scan:
         np.vstack(pieces),
         np.vstack([scan.colors for scan in scans]),
         np.concatenate([scan.labels for scan in scans]),
+        classes=scans[0].classes,
         fields={"room": np.concatenate(rooms)},
     )
 

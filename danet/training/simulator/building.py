@@ -19,8 +19,11 @@ from danet.training.simulator.windows import add_windows
 _HOME_CHANCE = {
     Kind.LIVING: 1,
     Kind.BEDROOM: 1,
-    Kind.KITCHEN: 0.5,
-    Kind.BATHROOM: 0.4,
+    Kind.DINING: 1,
+    Kind.HALLWAY: 1,
+    Kind.KITCHEN: 0.85,
+    Kind.BATHROOM: 0.85,
+    Kind.UNFINISHED: 0.4,
     Kind.FLOOR: 0.3,
 }
 _WINDOW_CHANCE = {Kind.CORRIDOR: 0.2, Kind.STORAGE: 0.15, Kind.BATHROOM: 0.25}
@@ -31,6 +34,8 @@ def build(kind: Kind, dice: Dice, catalog: Catalog) -> list[Room]:
     style = pick_style(dice, catalog, home=dice.chance(_HOME_CHANCE.get(kind, 0)))
     if kind in (Kind.LOUNGE, Kind.CLASSROOM, Kind.CORRIDOR, Kind.OPEN_OFFICE) and dice.chance(0.12):
         style = replace(style, height=dice(3.8, 5.5))
+    if kind == Kind.HALL:
+        style = replace(style, height=dice(4.2, 8))
     if kind != Kind.FLOOR:
         room = Room(kind, room_outline(kind, dice), style)
         _finish(room, add_doors(room), room.walls)

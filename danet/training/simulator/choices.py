@@ -19,6 +19,12 @@ class Kind(StrEnum):
     BATHROOM = "bathroom"
     LIVING = "living"
     BEDROOM = "bedroom"
+    DINING = "dining"
+    HALLWAY = "hallway"
+    WORKSHOP = "workshop"
+    HALL = "hall"
+    SHOP = "shop"
+    UNFINISHED = "unfinished"
     FLOOR = "floor"
 
 
@@ -43,6 +49,12 @@ KIND_SHARES = {
     Kind.BATHROOM: 2,
     Kind.LIVING: 7,
     Kind.BEDROOM: 4,
+    Kind.DINING: 0,
+    Kind.HALLWAY: 0,
+    Kind.WORKSHOP: 0,
+    Kind.HALL: 0,
+    Kind.SHOP: 0,
+    Kind.UNFINISHED: 0,
     Kind.FLOOR: 2,
 }
 SCANNER_SHARES = {Scanner.MESH: 58, Scanner.TRIPOD: 13, Scanner.HANDHELD: 11, Scanner.PHONE: 18}

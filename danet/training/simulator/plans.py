@@ -24,6 +24,12 @@ _SIZES = {
     Kind.BATHROOM: ((2.4, 5.5), (1.9, 3.4)),
     Kind.LIVING: ((4, 7.5), (3.3, 5.2)),
     Kind.BEDROOM: ((3.3, 5.2), (2.8, 4.3)),
+    Kind.DINING: ((3.2, 5.5), (2.8, 4.4)),
+    Kind.HALLWAY: ((2.6, 7), (1.05, 2.5)),
+    Kind.WORKSHOP: ((4, 10), (3, 7)),
+    Kind.HALL: ((9, 18), (7, 12)),
+    Kind.SHOP: ((5, 11), (3.8, 7.5)),
+    Kind.UNFINISHED: ((3.5, 10), (3, 7)),
 }
 
 

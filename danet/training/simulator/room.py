@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -15,11 +16,23 @@ from danet.training.simulator.style import Style
 _TOUCH = 0.004  # metres by which neighbours may overlap
 
 
+class Hole(NamedTuple):
+    """A door, a window or a plain opening, measured along its wall and up from the floor."""
+
+    left: float
+    right: float
+    sill: float
+    lintel: float
+    label: int = WALL  # DOOR or WINDOW, unless it is a plain opening
+    owner: object | None = None
+    casing: float = 0  # the width of a door's frame, which lies within the hole
+
+
 @dataclass(eq=False)
 class Wall:
     pen: Pen  # at the wall's start, with x along it and y into the room
     length: float
-    holes: list[tuple[float, float, float, float]] = field(default_factory=list)  # x, x, z, z
+    holes: list[Hole] = field(default_factory=list)
 
     def along(self, point: np.ndarray) -> float:
         """How far along the wall a point lies."""

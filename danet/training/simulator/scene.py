@@ -102,12 +102,14 @@ class Surfaces:
     areas: np.ndarray
     labels: np.ndarray
     materials: np.ndarray  # MATERIAL_ROW
+    objects: np.ndarray  # numbered from 1, with 0 for none
 
 
 def triangulate(scene: Scene) -> Surfaces:
     parts = []
+    numbers: dict[object, int] = {None: 0}
     for shape, solids in scene.items():
-        poses, spans, materials, labels, _ = zip(*solids, strict=True)
+        poses, spans, materials, labels, owners = zip(*solids, strict=True)
         pose, span = np.array(poses, np.float32), np.array(spans, np.float32)[:, None]
         local = span[..., 0] + shape.triangles.reshape(-1, 3) * (span[..., 1] - span[..., 0])
         world = local @ pose[:, :3, :3].transpose(0, 2, 1) + pose[:, None, :3, 3]
@@ -116,10 +118,13 @@ def triangulate(scene: Scene) -> Surfaces:
             rows["color"] = np.tile(shape.colors, (len(solids), 1))
             rows["second"] = 0.8 * rows["color"]
         classes = np.array(labels, np.int16).repeat(len(shape.triangles))
-        parts.append((world.reshape(-1, 3, 3), classes, rows))
-    triangles, classes, rows = (np.concatenate(column) for column in zip(*parts, strict=True))
+        owned = np.array([numbers.setdefault(owner, len(numbers)) for owner in owners], np.int32)
+        parts.append((world.reshape(-1, 3, 3), classes, rows, owned.repeat(len(shape.triangles))))
+    triangles, classes, rows, objects = map(np.concatenate, zip(*parts, strict=True))
     normals = cross_products(triangles)
     lengths = np.linalg.norm(normals, axis=1)
     real = lengths > 1e-7
     normals = normals[real] / lengths[real, None]
-    return Surfaces(triangles[real], normals, lengths[real] / 2, classes[real], rows[real])
+    return Surfaces(
+        triangles[real], normals, lengths[real] / 2, classes[real], rows[real], objects[real]
+    )

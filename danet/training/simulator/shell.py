@@ -44,7 +44,7 @@ def _around_holes(
     wall: Wall, bottom: float, top: float
 ) -> list[tuple[tuple[float, float], tuple[float, float]]]:
     pieces, reached = [], 0.0
-    for left, right, sill, lintel in sorted(wall.holes):
+    for left, right, sill, lintel, *_ in sorted(wall.holes, key=lambda hole: hole[0]):
         pieces.append(((reached, left), (bottom, top)))
         pieces.append(((left, right), (bottom, min(sill, top))))
         pieces.append(((left, right), (max(lintel, bottom), top)))

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from danet.classes import INDOOR_CLASSES
 from danet.errors import DanetError
 from danet.scan import Scan
 from danet.training.simulator.building import build
@@ -64,13 +65,16 @@ def _choose(seed: int, what: str, wish: str | None, shares: Mapping[Choice, floa
 
 def join(captures: list[Capture], name: str) -> Scan:
     """One scan from the captures of one or more rooms."""
-    positions, colors, labels = (np.concatenate(column) for column in zip(*captures, strict=True))
+    positions, colors, labels, objects = map(np.concatenate, zip(*captures, strict=True))
     numbers = np.arange(len(captures), dtype=np.int16).repeat([len(c.points) for c in captures])
+    before = np.cumsum([0, *(capture.objects.max(initial=0) for capture in captures)])
+    objects = np.where(objects > 0, objects + before[numbers], 0).astype(np.int32)
     return Scan(
         positions,
         colors=(255 * colors.clip(0, 1)).round().astype(np.uint8),
         labels=labels,
-        fields={"room": numbers} if len(captures) > 1 else {},
+        classes=INDOOR_CLASSES,
+        fields={"object": objects} | ({"room": numbers} if len(captures) > 1 else {}),
         name=name,
     )
 

@@ -17,6 +17,7 @@ class Capture(NamedTuple):
     points: np.ndarray
     colors: np.ndarray  # with 1 as white
     labels: np.ndarray
+    objects: np.ndarray
 
     def only(self, chosen: np.ndarray) -> "Capture":
         return Capture(*(column[chosen] for column in self))
@@ -40,7 +41,9 @@ class Survey:
 
     def photograph(self, hits: Hits) -> Capture:
         colors = shade(self.room, self.surfaces, self.tracer, hits, self.dice)
-        return Capture(hits.points, colors, self.surfaces.labels[hits.faces])
+        return Capture(
+            hits.points, colors, self.surfaces.labels[hits.faces], self.surfaces.objects[hits.faces]
+        )
 
     def reconstruct(
         self, places: np.ndarray, sight: Sight, cell: float, rough: float, erosion: float
@@ -49,7 +52,7 @@ class Survey:
         dice = self.dice
         hits = over_surfaces(self.surfaces, self.tracer, dice, places, sight, self.density)
         hits = hits.only(self.returned(hits))
-        points, colors, labels = self.photograph(hits)
+        points, colors, labels, objects = self.photograph(hits)
         lumps = self.surfaces.materials["lumps"][hits.faces] * np.float32(rough)
         # Furniture comes out worse than the building does, and a little swollen.
         lumps += np.float32(0.003 * rough) * (labels > TABLE)
@@ -66,7 +69,7 @@ class Survey:
             + np.float32(dice(0.5, 0.8)) * dot(pull, hits.normals)[:, None] * hits.normals
         )
         colors += np.float32(dice(0.2, 0.8)) * (mean[:, 3:] - colors)
-        return Capture(points, colors, labels).only(whole)
+        return Capture(points, colors, labels, objects).only(whole)
 
     def measure(
         self, starts: np.ndarray, directions: np.ndarray, reach: float, error: float
@@ -75,11 +78,11 @@ class Survey:
         arrays = self.dice.arrays
         hits, landed = along_rays(self.surfaces, self.tracer, starts, directions, reach)
         kept = self.returned(hits, self.dice(1, 3))
-        points, colors, labels = self.photograph(hits.only(kept))
+        points, colors, labels, objects = self.photograph(hits.only(kept))
         spread = np.where(arrays.random(len(points)) < self.dice(0, 0.003), 0.06, error)
         errors = (spread * arrays.standard_normal(len(points))).astype(np.float32)
         colors += np.float32(self.dice(0, 0.03)) * arrays.standard_normal(colors.shape, np.float32)
-        return Capture(points + directions[landed][kept] * errors[:, None], colors, labels)
+        return Capture(points + directions[landed][kept] * errors[:, None], colors, labels, objects)
 
     def warp(self, capture: Capture, amount: float) -> Capture:
         """Bend the room slightly, as errors of registration do."""

@@ -20,7 +20,7 @@ def test_furniture_stays_within_the_walls_and_every_room_has_a_way_in(kind):
         surfaces = triangulate(room.pen.scene)
         corners = surfaces.triangles[np.isin(surfaces.labels, (TABLE, CHAIR, SOFA))].reshape(-1, 3)
         assert shapely.contains_xy(room.outline.buffer(0.25), *corners[:, :2].T).all()
-        assert any(sill == 0 for wall in room.walls for _, _, sill, _ in wall.holes)
+        assert any(hole[2] == 0 for wall in room.walls for hole in wall.holes)
 
 
 def test_rare_classes_are_frequent_in_offices():
