@@ -73,29 +73,29 @@ class _Checkpoint(_Stored):
 
 
 class _Settings(_Stored):
-    """The attributes of State that are stored as they are."""
+    """The attributes of State that are stored as they are. Older files lack the newer ones."""
 
-    panes: Annotated[tuple[Pane, ...], Field(min_length=1, max_length=MAX_PANES)]
-    active_pane: NonNegativeInt
-    camera: Camera
-    clip_box: Box | None
-    cutaway: bool
-    hidden_classes: frozenset[str]
-    point_size: Annotated[float, Field(ge=POINT_SIZES[0], le=POINT_SIZES[1])]
-    eye_dome: bool
-    underlay: bool
-    bandwidth: Annotated[float, Field(ge=BANDWIDTHS[0], le=BANDWIDTHS[1])]
-    log_density: bool
-    level: NonNegativeInt
-    stage: Annotated[int, Field(ge=1)]
-    channel: NonNegativeInt | None
-    chart: str
-    chart_field: str
-    thorough: bool
-    even_if_no_room: bool
-    picked: NonNegativeInt | None
-    neighbours: str
-    measured: Annotated[tuple[NonNegativeInt, ...], Field(max_length=2)]
+    panes: Annotated[tuple[Pane, ...], Field(min_length=1, max_length=MAX_PANES)] = State.panes
+    active_pane: NonNegativeInt = State.active_pane
+    camera: Camera = Camera()
+    clip_box: Box | None = State.clip_box
+    cutaway: bool = State.cutaway
+    hidden_classes: frozenset[str] = State.hidden_classes
+    point_size: Annotated[float, Field(ge=POINT_SIZES[0], le=POINT_SIZES[1])] = State.point_size
+    eye_dome: bool = State.eye_dome
+    underlay: bool = State.underlay
+    bandwidth: Annotated[float, Field(ge=BANDWIDTHS[0], le=BANDWIDTHS[1])] = State.bandwidth
+    log_density: bool = State.log_density
+    level: NonNegativeInt = State.level
+    stage: Annotated[int, Field(ge=1)] = State.stage
+    channel: NonNegativeInt | None = State.channel
+    chart: str = State.chart
+    chart_field: str = State.chart_field
+    thorough: bool = State.thorough
+    even_if_no_room: bool = State.even_if_no_room
+    picked: NonNegativeInt | None = State.picked
+    neighbours: str = State.neighbours
+    measured: Annotated[tuple[NonNegativeInt, ...], Field(max_length=2)] = State.measured
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
