@@ -11,8 +11,7 @@ from danet.cli import options
 from danet.cli.checks import check_free
 from danet.cli.terminal import say, terms_line, warn
 from danet.fields import Field
-from danet.io import write_scan
-from danet.io.batch import check_targets
+from danet.io import check_writable, write_scan
 
 
 def parts(
@@ -27,7 +26,7 @@ def parts(
     device: options.DeviceOption = "auto",
 ) -> None:
     """Label the parts of a shape, with a checkpoint that you have trained."""
-    check_targets({path: output})
+    check_writable(output, inputs=[path], predicted=True)
     check_free(output, force)
     scan, loaded = danet.read_scan(path), danet.load_checkpoint(checkpoint, "parts")
     warn(terms_line(loaded.name, loaded.card.terms))

@@ -12,11 +12,12 @@ import numpy as np
 from danet.atomic import replacing
 from danet.errors import DanetError, FileError, ScanError
 from danet.fields import Field
-from danet.io.columns import Export
+from danet.io.columns import PREDICTION, Export
 from danet.io.folders import annotations_of, find_scans, is_pointcept_room, scan_name, scans_in
 from danet.io.formats import FORMATS, format_of
 from danet.progress import Progress, part, silent
 from danet.scan import Scan
+from danet.targets import Inputs, check_targets
 
 __all__ = ["FORMATS", "check_writable", "find_scans", "read_scan", "write_scan"]
 
@@ -72,16 +73,21 @@ def _read_folder(folder: Path, progress: Progress) -> Scan:
     return (_read_folder if scans[0].is_dir() else _read_file)(scans[0], progress)
 
 
-def check_writable(path: Path) -> None:
-    """Refuse a path that `write_scan` would refuse, so that a caller can ask before a long job."""
-    format = format_of(path)
-    if path.suffix and not (format and format.writable):
-        suffixes = ", ".join(f.suffixes[0] for f in FORMATS if f.writable)
-        raise FileError(path, f"save as {suffixes}, or with no suffix as an S3DIS room")
-    if path.suffix and path.is_dir():
-        raise FileError(path, "this is a folder")
-    if not path.suffix and path.exists() and not _load("s3dis").is_only_a_room(path):
-        raise FileError(path, "it holds more than an S3DIS room, so it is not replaced")
+def check_writable(
+    *paths: Path, inputs: Inputs = (), predicted: bool = False, new_folders: bool = False
+) -> None:
+    """Refuse paths that `write_scan` would refuse, so that a caller can ask before a long job.
+
+    `predicted` says that a prediction will be saved. The rest is as for `check_target`.
+    """
+    for path in paths:
+        if path.suffix and not ((format := format_of(path)) and format.writable):
+            suffixes = ", ".join(f.suffixes[0] for f in FORMATS if f.writable)
+            raise FileError(path, f"save as {suffixes}, or with no suffix as an S3DIS room")
+    check_targets(paths, "scan", inputs, new_folders=new_folders)
+    for path in paths:
+        if not path.suffix and path.exists():
+            _load("s3dis").check_replaceable(path, predicted)
 
 
 def write_scan(
@@ -95,11 +101,11 @@ def write_scan(
     """Save `scan` and `fields`, or the points `chosen` from them by a mask or by indices.
 
     The suffix names the format; a path without one becomes an S3DIS room. What was at `path` is
-    replaced only once the new file is whole.
+    replaced only once the new file is whole, and never if `scan` was read from it.
     """
     path = Path(path)
-    check_writable(path)
     export = Export.of(scan, fields)
+    check_writable(path, inputs=[scan.path], predicted=PREDICTION in export.legends)
     if chosen is not None:
         export = export.subset(chosen)
     if not len(export.scan):

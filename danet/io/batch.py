@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from danet.errors import FileError
@@ -39,27 +39,13 @@ def plan_outputs(paths: Sequence[Path], output: Path, suffix: str | None) -> dic
             names = [name.replace(".", "_") for name in names]
         suffix = ".ply" if suffix is None else suffix
         plan = {s: output / (n + suffix) for s, n in zip(scans, unique_names(names), strict=True)}
-    check_targets(plan)
+    check_writable(*plan.values(), inputs=plan, predicted=True, new_folders=True)
     return plan
-
-
-def check_targets(plan: Mapping[Path, Path]) -> None:
-    """Refuse results that cannot be saved, or would replace a scan or a folder that holds one."""
-    inputs = {_identity(place) for scan in plan for place in (scan, *scan.resolve().parents)}
-    for target in plan.values():
-        if target.exists() and _identity(target) in inputs:
-            raise FileError(target, "the result would replace an input; choose another place")
-        check_writable(target)
 
 
 def _names_a_file(output: Path) -> bool:
     """A folder may have a dot in its name too, as `run-0.5` has."""
     return bool(format_of(output)) or (output.suffix[1:].isalpha() and not output.is_dir())
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    """The same for every spelling of a path: through links, or in another letter case."""
-    return (path.stat().st_dev, path.stat().st_ino) if path.exists() else None
 
 
 def _relative_names(paths: Sequence[Path], scans: Sequence[Path]) -> list[str]:

@@ -21,6 +21,7 @@ AXES = ("x", "y", "z")
 RGB = ("red", "green", "blue")
 NORMAL = ("nx", "ny", "nz")
 LABEL_NAMES = ("label", "class", "labels", "semantic_label")
+PREDICTION = "prediction"
 CUSTOM_LABEL = "custom_label"
 """True labels of any class list but S3DIS's go by this name, so that they are not taken for
 S3DIS's even after another program has dropped the class names."""
@@ -33,7 +34,7 @@ _COLOR_NAMES = (
     ("rgb:0", "rgb:1", "rgb:2"),  # ParaView
 )
 _SPLAT_COLOR = ("f_dc_0", "f_dc_1", "f_dc_2")
-_RESULT = {"prediction", "confidence", "density"}  # every saved result has these
+_RESULT = {PREDICTION, "confidence", "density"}  # every saved result has these
 _LEGEND_VERSION = 1
 CHUNK = 1 << 18
 """Points read or written between two reports of progress."""

@@ -157,3 +157,12 @@ def _with_axes(cells: list[str]) -> list[str] | None:
             return None
         names[found[0]] = axis
     return names
+
+
+def holds_points(opening: list[bytes]) -> bool:
+    """Whether these first lines are a scan's, and not those of some other table."""
+    try:
+        dialect = find_dialect(opening)
+    except DanetError:
+        return False
+    return dialect.names is not None or not dialect.layout.words & {0, 1, 2}

@@ -1,6 +1,7 @@
 """S3DIS rooms as published: `Annotations/<class>_<n>.txt`, beside a text file of the whole room."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -8,13 +9,27 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from danet.classes import S3DIS_CLASSES, UNLABELLED, UNLABELLED_NAME
-from danet.errors import DanetError
-from danet.io.columns import AXES, CUSTOM_LABEL, RGB, Export, spans, to_scan
+from danet.classes import S3DIS_CLASSES, UNLABELLED, UNLABELLED_NAME, ClassList
+from danet.errors import DanetError, FileError
+from danet.io.columns import (
+    AXES,
+    CUSTOM_LABEL,
+    PREDICTION,
+    RGB,
+    Export,
+    legend_from_json,
+    legend_to_json,
+    spans,
+    to_scan,
+)
 from danet.io.rows import Layout, blocks, join, parse_blocks, report_skipped, write_rows
 from danet.names import unique_names
 from danet.progress import Progress, part
 from danet.scan import Scan, check_count
+
+_LEGEND = "danet_classes.json"
+"""In the Annotations that we write: their classes, and whether those are true or predicted."""
+_LITTER = re.compile(r"\.DS_Store|\._.*|\.directory|\.localized|Thumbs\.db|desktop\.ini", re.I)
 
 
 def read(annotations: Path, progress: Progress) -> Scan:
@@ -48,15 +63,30 @@ def read(annotations: Path, progress: Progress) -> Scan:
         notes += report_skipped(skipped, kept, f" in {path.name}")
     check_count(sum(counts))
     columns = dict(zip(AXES + RGB, join(parts).columns, strict=True))
-    labels = np.array([_class_of(path) for path in owners], np.int16)
-    return to_scan(columns | {"label": np.repeat(labels, counts)}, {"label": S3DIS_CLASSES}, notes)
+    column, classes = _legend(annotations)
+    stems = [stem.casefold() for stem in _file_stems(classes)]
+    other = stems.index("clutter") if "clutter" in stems else UNLABELLED
+    index = {stem: i for i, stem in enumerate(stems[:-1])} | {stems[-1]: UNLABELLED}
+    labels = np.array([index.get(_stem(path), other) for path in owners], np.int16)
+    return to_scan(columns | {column: np.repeat(labels, counts)}, {column: classes}, notes)
 
 
-def _class_of(path: Path) -> int:
-    name, names = path.stem.rsplit("_", 1)[0].lower(), S3DIS_CLASSES.names
-    if name == UNLABELLED_NAME:
-        return UNLABELLED
-    return names.index(name if name in names else "clutter")
+def _legend(annotations: Path) -> tuple[str, ClassList]:
+    """The column that the annotations stand for, and its classes."""
+    if not (annotations / _LEGEND).exists():
+        return "label", S3DIS_CLASSES
+    return legend_from_json((annotations / _LEGEND).read_bytes()).popitem()
+
+
+def _file_stems(classes: ClassList) -> list[str]:
+    """What each class is called in file names, and last what no class is."""
+    words = [re.sub(r"\W", "_", name)[:60] for name in classes.names]
+    return unique_names([*words, UNLABELLED_NAME])
+
+
+def _stem(path: Path) -> str:
+    """`chair` of `chair_12.txt`. macOS may have taken an accent apart from its letter."""
+    return unicodedata.normalize("NFC", path.stem).rsplit("_", 1)[0].casefold()
 
 
 def with_labels(scan: Scan, annotations: Path, progress: Progress) -> Scan:
@@ -72,31 +102,45 @@ def with_labels(scan: Scan, annotations: Path, progress: Progress) -> Scan:
     except DanetError as error:
         return replace(scan, notes=(*scan.notes, f"No true labels: {error}."))
     found = pc.index_in(places(scan), places(room)).fill_null(-1).to_numpy()
-    if room.labels is None or np.mean(found >= 0) < 0.5:
+    if np.mean(found >= 0) < 0.5:
         return scan
-    labels = np.append(room.labels, np.int16(UNLABELLED))[found]
-    return replace(scan, labels=labels, classes=room.classes)
+
+    def carried(labels: np.ndarray) -> np.ndarray:
+        return np.append(labels, np.int16(UNLABELLED))[found]
+
+    if room.labels is not None:
+        return replace(scan, labels=carried(room.labels), classes=room.classes)
+    return replace(
+        scan,
+        fields={**scan.fields, **{name: carried(values) for name, values in room.fields.items()}},
+        field_classes={**scan.field_classes, **room.field_classes},
+    )
 
 
-def is_only_a_room(folder: Path) -> bool:
-    """Whether `folder` holds nothing but what `write` makes, so that replacing it loses nothing."""
-    ours = {
-        folder / "Annotations",
-        folder / f"{folder.name}.txt",
-        *folder.glob("Annotations/*.txt"),
-    }
-    return folder.is_dir() and all(path in ours for path in folder.rglob("*"))
+def check_replaceable(folder: Path, predicted: bool) -> None:
+    """Refuse all but a room that `write` made, and a prediction in the place of true labels."""
+    annotations = folder / "Annotations"
+    held = {path for path in folder.rglob("*") if not _LITTER.fullmatch(path.name)}
+    ours = {annotations, annotations / _LEGEND, folder / f"{folder.name}.txt"}
+    if not folder.is_dir() or not held <= {*ours, *annotations.glob("*.txt")}:
+        raise FileError(folder, "it holds more than an S3DIS room, so it is not replaced")
+    if held <= {annotations}:
+        return
+    if annotations / _LEGEND not in held or not held <= {*ours, *annotations.glob("*_1.txt")}:
+        raise FileError(folder, "this room may hold true annotations, so it is not replaced")
+    if predicted and _legend(annotations)[0] != PREDICTION:
+        raise FileError(folder, "this room holds true labels, which a prediction may not replace")
 
 
 def write(export: Export, folder: Path, room: str, progress: Progress) -> None:
     """One annotation file a class: the predicted class if there is one, else the true one."""
-    name = next((n for n in ("prediction", "label", CUSTOM_LABEL) if n in export.legends), None)
+    name = next((n for n in (PREDICTION, "label", CUSTOM_LABEL) if n in export.legends), None)
     if name is None:
         raise DanetError("S3DIS annotations need classes; segment the scan first")
     labels = export.columns[name]
-    names = [re.sub(r"\W", "_", word)[:60] for word in export.legends[name].names]
-    names = unique_names([*names, UNLABELLED_NAME])
+    names = _file_stems(export.legends[name])
     (folder / "Annotations").mkdir(parents=True)
+    (folder / "Annotations" / _LEGEND).write_text(legend_to_json(name, export.legends[name]))
     files = {folder / f"{room}.txt": np.arange(len(labels))}
     for label in np.unique(labels).astype(int):
         files[folder / "Annotations" / f"{names[label]}_1.txt"] = np.flatnonzero(labels == label)

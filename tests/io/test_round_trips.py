@@ -118,8 +118,9 @@ def test_cloudcompare_keeps_our_fields_and_we_open_what_it_saves(tmp_path, cloud
 @pytest.mark.parametrize("suffix", [".ply", ".laz", ".csv"])
 def test_a_result_keeps_the_scans_own_fields_and_replaces_an_earlier_one(tmp_path, cloud, suffix):
     def saved(scan, names, value):
-        write_scan(scan, tmp_path / f"a{suffix}", [Field(n, np.full(60, value)) for n in names])
-        again = read_scan(tmp_path / f"a{suffix}")
+        path = tmp_path / f"{value}{suffix}"
+        write_scan(scan, path, [Field(name, np.full(60, value)) for name in names])
+        again = read_scan(path)
         return again, {name: values[0] for name, values in again.fields.items()}
 
     result, own = ["prediction", "confidence", "density"], {"input_Confidence": 9}

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from danet.classes import S3DIS_CLASSES, ClassList
 from danet.errors import DanetError, ScanError
 from danet.fields import Field
 from danet.io import find_scans, read_scan, write_scan
@@ -99,13 +100,37 @@ def test_finding_the_rooms_and_files_in_a_data_set(room, tmp_path):
         read_scan(tmp_path)
 
 
-def test_saving_a_room_files_points_by_prediction_and_replaces_the_old_classes(tmp_path, cloud):
-    write_scan(cloud, tmp_path / "room")
-    assert_array_equal(read_scan(tmp_path / "room/room.txt").labels, cloud.labels)
-    prediction = Field("prediction", np.full(60, CHAIR), classes=cloud.classes)
-    write_scan(cloud, tmp_path / "room", [prediction])
-    assert sorted(p.name for p in tmp_path.rglob("*.*")) == ["chair_1.txt", "room.txt"]
+def predicted(label, classes=S3DIS_CLASSES):
+    return [Field("prediction", np.full(60, label), classes=classes)]
+
+
+def test_saving_a_room_again_replaces_the_old_classes_and_a_desktops_litter(tmp_path, cloud):
+    write_scan(cloud, tmp_path / "room", predicted(WALL))
+    for name in (".DS_Store", "Annotations/Thumbs.db", "Annotations/._wall_1.txt"):
+        (tmp_path / "room" / name).write_text("x")
+    write_scan(cloud, tmp_path / "room", predicted(CHAIR))
+    assert sorted(p.name for p in tmp_path.rglob("*.txt")) == ["chair_1.txt", "room.txt"]
     assert_array_equal(read_scan(tmp_path / "room").xyz, cloud.xyz)
+
+
+def test_true_annotations_are_never_replaced_by_a_prediction(tmp_path, room, cloud):
+    (room / "copy_Room_1.txt").rename(room / "copyRoom_1.txt")
+    write_scan(cloud, tmp_path / "ours")
+    for folder in (room, tmp_path / "ours"):
+        before = read_scan(folder).labels
+        with pytest.raises(DanetError, match="true"):
+            write_scan(cloud, folder, predicted(CHAIR))
+        assert_array_equal(read_scan(folder).labels, before)
+
+
+@pytest.mark.parametrize("inside", ["", "room.txt", "Annotations"])
+def test_a_saved_prediction_comes_back_as_one(tmp_path, cloud, inside):
+    classes = ClassList(("wall", "Straße 2"), ("#000000", "#123456"))
+    write_scan(cloud, tmp_path / "room", predicted(1, classes))
+    scan = read_scan(tmp_path / "room" / inside)
+    assert scan.labels is None
+    assert scan.fields["prediction"].tolist() == [1] * 60
+    assert scan.field_classes["prediction"] == classes
 
 
 def test_a_room_needs_classes_and_never_replaces_another_folder(tmp_path, cloud):
