@@ -32,6 +32,21 @@ class ClassList:
         table = [index.get(name.casefold(), UNLABELLED) for name in self.names] + [UNLABELLED]
         return np.array(table, np.int16)[labels]
 
+    def counted_in(self, *others: "ClassList") -> "ClassList":
+        """Our classes in their order, under the names that they count as beside `others`.
+
+        Where a list lacks one of ours but has the class that it falls under, ours takes that
+        class's name and colour. So a name may repeat.
+        """
+        entries = list(zip(self.names, self.colors, strict=True))
+        for other in others:
+            index = {name.casefold(): i for i, name in enumerate(other.names)}
+            for place, (name, _) in enumerate(entries):
+                broader = index.get(FALLS_UNDER.get(name.casefold(), UNLABELLED_NAME))
+                if name.casefold() not in index and broader is not None:
+                    entries[place] = other.names[broader], other.colors[broader]
+        return ClassList(tuple(name for name, _ in entries), tuple(color for _, color in entries))
+
 
 # Chosen to stay apart under each kind of colour blindness, on white and on black.
 _S3DIS = {

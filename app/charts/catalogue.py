@@ -125,9 +125,8 @@ def _against_truth(maker: str) -> Callable[[State, LookUp], Recipe]:
 
 def agreement_recipe(look_up: LookUp, first: str, second: str) -> Recipe:
     fields = look_up("prediction", first), look_up("prediction", second)
-    return Recipe(
-        "matrix.ClassMatrix", (*fields, checkpoint_title(first), checkpoint_title(second))
-    )
+    names = checkpoint_title(first), checkpoint_title(second)
+    return Recipe("matrix.ClassMatrix", (*fields, *names, False))
 
 
 def _agreement(state: State, look_up: LookUp) -> Recipe:

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from danet.analysis.matching import merge_classes
+from danet.analysis.matching import counted_together, merge_classes
 from danet.analysis.metrics import count_codes, pair_codes
 from danet.analysis.tables import Table
 from danet.atomic import replacing
@@ -169,18 +169,18 @@ def compact(labels: np.ndarray, listed: np.ndarray, class_count: int) -> np.ndar
     return places.take(labels)
 
 
-def in_common_classes(first: Field, second: Field) -> tuple[np.ndarray, np.ndarray, ClassList]:
-    """Both fields' values, matched by name."""
+def in_common_classes(
+    first: Field, second: Field, first_is_truth: bool = True
+) -> tuple[np.ndarray, np.ndarray, ClassList]:
+    """Both fields' values, matched by the names that they count as."""
     assert first.classes
     assert second.classes
-    classes = merge_classes([first.classes, second.classes])
-    if first.classes == second.classes == classes:
+    ours, theirs = counted_together(first.classes, second.classes)
+    ours = first.classes if first_is_truth else ours
+    classes = merge_classes([ours, theirs])
+    if ours == theirs == classes:
         return first.values, second.values, classes
-    return (
-        first.classes.translate(first.values, classes),
-        second.classes.translate(second.values, classes),
-        classes,
-    )
+    return ours.translate(first.values, classes), theirs.translate(second.values, classes), classes
 
 
 def held(labels: np.ndarray, class_count: int) -> np.ndarray:

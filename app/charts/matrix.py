@@ -26,8 +26,10 @@ class ClassMatrix(PointChart):
     picks = "cells"
     hint = "Click a cell to select its points. Shift adds."
 
-    def __init__(self, down: Field, across: Field, first_name: str, second_name: str) -> None:
-        first, second, classes = in_common_classes(down, across)
+    def __init__(
+        self, down: Field, across: Field, first_name: str, second_name: str, of_truth: bool = True
+    ) -> None:
+        first, second, classes = in_common_classes(down, across, of_truth)
         in_rows = held(first, len(classes))
         rows, columns = (
             np.flatnonzero(in_rows),

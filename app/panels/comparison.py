@@ -187,9 +187,8 @@ class ComparisonPanel(LivePanel):
             return
         self._pair = pair
         self._show_page()
-        first, second = (comparison.predictions[i] for i in pair)
         names = " and ".join(comparison.entries[i].name for i in pair)
-        self._select(lambda: first != second, f"{names} disagree")
+        self._select(partial(comparison.differ, *pair), f"{names} disagree")
 
     def _select(self, find: Callable[[], np.ndarray], description: str) -> None:
         self.studio.gesture(find, lambda mask: self.studio.select(mask, description, self))

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import danet
-from danet.analysis.differences import disagreement
-from danet.analysis.matching import distinct, merge_classes, why_no_truth
+from danet.analysis.differences import differ, disagreement
+from danet.analysis.matching import counted_together, distinct, merge_classes, why_no_truth
 from danet.analysis.metrics import Scores, confusion_matrix, ratio
 from danet.analysis.scorecard import MEASURES
 from danet.analysis.tables import CHANGE, Cell, Change, Percent, Size, Table, number
@@ -68,8 +68,13 @@ class Comparison:
 
     @cached_property
     def predictions(self) -> list[np.ndarray]:
-        results = (entry.result for entry in self.entries)
-        return [result.classes.translate(result.prediction, self.classes) for result in results]
+        """Each entry's, as the truth counts it or, without truth, as the other entries do."""
+        results = [entry.result for entry in self.entries]
+        lists = [self.scan.classes] if self.has_truth else [result.classes for result in results]
+        return [
+            result.classes.counted_in(*lists).translate(result.prediction, self.classes)
+            for result in results
+        ]
 
     @cached_property
     def scores(self) -> list[Scores]:
@@ -90,13 +95,23 @@ class Comparison:
     def agreement_matrix(self) -> np.ndarray:
         """The agreement of each pair of entries."""
         matrix = np.eye(len(self.entries))
-        for (i, first), (j, second) in combinations(enumerate(self.predictions), 2):
-            matrix[i, j] = matrix[j, i] = np.count_nonzero(first == second) / len(first)
+        for i, j in combinations(range(len(self.entries)), 2):
+            matrix[i, j] = matrix[j, i] = np.count_nonzero(~self.differ(i, j)) / len(self.scan)
         return matrix
+
+    def differ(self, first: int, second: int) -> np.ndarray:
+        """A mask of the points on which those two entries disagree."""
+        return differ(self.entries[first].result, self.entries[second].result)
 
     def class_agreement(self, other: int) -> np.ndarray:
         """Points by the baseline's class (rows) and entry `other`'s class (columns)."""
-        return confusion_matrix(self.predictions[0], self.predictions[other], len(self.classes))
+        first, second = self.entries[0].result, self.entries[other].result
+        ours, theirs = counted_together(first.classes, second.classes)
+        return confusion_matrix(
+            ours.translate(first.prediction, self.classes),
+            theirs.translate(second.prediction, self.classes),
+            len(self.classes),
+        )
 
     def points_of_class(self, label: int) -> np.ndarray:
         """A class's true points or, without truth, those that any checkpoint gives to it."""

@@ -1,11 +1,12 @@
 """Per-point differences between results, and from the truth, as fields."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from danet.analysis.matching import merge_classes, why_no_truth
+from danet.analysis.matching import counted_together, merge_classes, places_in, why_no_truth
 from danet.classes import UNLABELLED, ClassList
 from danet.errors import DanetError
 from danet.fields import Field
@@ -20,13 +21,18 @@ ERRORS = ClassList(("right", "wrong"), (_QUIET, _BAD))
 CHANGES = ClassList(("both right", "broken", "fixed", "both wrong"), (_QUIET, _BAD, _GOOD, _FAINT))
 
 
+def differ(first: "Segmentation", second: "Segmentation") -> np.ndarray:
+    """A mask of the points whose classes in the two do not count as the same."""
+    ours, theirs = counted_together(first.classes, second.classes)
+    classes = merge_classes([ours, theirs])
+    return ours.translate(first.prediction, classes) != theirs.translate(second.prediction, classes)
+
+
 def disagreement(results: Sequence["Segmentation"]) -> Field:
-    """Where the results do not all give the same class."""
-    classes = merge_classes(result.classes for result in results)
-    first, *others = (result.classes.translate(result.prediction, classes) for result in results)
-    differs = np.zeros(len(first), bool)
-    for other in others:
-        differs |= other != first
+    """Where any two of the results give different classes."""
+    differs = np.zeros(len(results[0].prediction), bool)
+    for first, second in combinations(results, 2):
+        differs |= differ(first, second)
     return Field("disagreement", differs.astype(np.int16), classes=AGREEMENT)
 
 
@@ -53,7 +59,7 @@ def attention_difference(baseline: "Segmentation", result: "Segmentation", stage
 def _wrong(scan: Scan, result: "Segmentation") -> np.ndarray:
     if reason := why_no_truth(scan, result.classes):
         raise DanetError(f"{scan.name} {reason}.")
-    predicted = result.classes.translate(result.prediction, scan.classes)
+    predicted = places_in(result.classes, scan.classes)[result.prediction]
     return (predicted != scan.labels).astype(np.int16)
 
 

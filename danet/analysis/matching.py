@@ -1,4 +1,7 @@
-"""Matching class lists by name, and keeping apart checkpoints that share one."""
+"""Matching class lists by name, and keeping apart checkpoints that share one.
+
+A prediction is set against the truth, or against another, under `ClassList.counted_in`.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -19,6 +22,16 @@ def merge_classes(lists: Iterable[ClassList]) -> ClassList:
     return ClassList(names, colors)
 
 
+def places_in(predicted: ClassList, true: ClassList) -> np.ndarray:
+    """The true class that each predicted class counts as, or UNLABELLED if there is none."""
+    return predicted.counted_in(true).translate(np.arange(len(predicted)), true)
+
+
+def counted_together(first: ClassList, second: ClassList) -> tuple[ClassList, ClassList]:
+    """Two checkpoints' classes, of which neither is the truth: each as the other counts it."""
+    return first.counted_in(second), second.counted_in(first)
+
+
 def distinct(names: Sequence[str]) -> list[str]:
     """`names` with repeats numbered, as two runs often save under one file name."""
     return unique_names(names, "{} ({})")
@@ -28,9 +41,6 @@ def why_no_truth(scan: Scan, classes: ClassList | None = None) -> str | None:
     """Why predictions in `classes` cannot be scored on `scan`, or None if they can."""
     if scan.labels is None or scan.labels.max(initial=-1) < 0:
         return "has no true labels"
-    if (
-        classes is not None
-        and scan.classes.translate(np.arange(len(scan.classes)), classes).max() < 0
-    ):
+    if classes is not None and places_in(classes, scan.classes).max() < 0:
         return "has labels from a class list that shares no name with the checkpoint's"
     return None

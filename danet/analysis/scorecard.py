@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from danet.analysis.matching import merge_classes
+from danet.analysis.matching import merge_classes, why_no_truth
 from danet.analysis.metrics import Calibration, Scores, calibration, confusion_matrix
 from danet.analysis.tables import Percent, Table, number
 from danet.classes import ClassList
+from danet.errors import DanetError
 from danet.scan import Scan
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ MEASURES = {
     "mean_accuracy": "Mean accuracy",
     "overall_accuracy": "Overall accuracy",
 }
+_CHUNK = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,16 +67,37 @@ class Scorecard:
 
 
 def score(scan: Scan, result: "Segmentation", kept: np.ndarray | slice = np.s_[:]) -> Scorecard:
-    """Score the `kept` points. A true class that the checkpoint lacks counts as missed."""
+    """Score the `kept` points.
+
+    A predicted class that the truth's list lacks counts as the class that it falls under. A true
+    class that the checkpoint lacks counts as missed.
+    """
+    if reason := why_no_truth(scan, result.classes):
+        raise DanetError(f"{scan.name} {reason}.")
     assert scan.labels is not None
-    classes = merge_classes([result.classes, scan.classes])
+    classes, places = _scored_classes(result.classes, scan.classes)
     truth = scan.classes.translate(scan.labels[kept], classes)
-    prediction = result.classes.translate(result.prediction[kept], classes)
+    prediction, confidence = places[result.prediction[kept]], result.confidence[kept].copy()
+    points = np.arange(len(scan))[kept]
+    summed = np.flatnonzero((np.bincount(places) > 1)[prediction])
+    for start in range(0, len(summed), _CHUNK):
+        some = summed[start : start + _CHUNK]
+        confidence[some] = _confidence(result.probabilities(points[some]), places, prediction[some])
     return Scorecard(
         classes,
         Scores(confusion_matrix(truth, prediction, len(classes))),
-        calibration(truth, prediction, result.confidence[kept]),
+        calibration(truth, prediction, confidence),
     )
+
+
+def calibration_of(
+    probabilities: np.ndarray, classes: ClassList, labels: np.ndarray, true_classes: ClassList
+) -> Calibration:
+    """As `score` finds it, from (points, `classes`) probabilities and those points' true labels."""
+    scored, places = _scored_classes(classes, true_classes)
+    prediction = places[probabilities.argmax(axis=1)]
+    confidence = _confidence(probabilities, places, prediction)
+    return calibration(true_classes.translate(labels, scored), prediction, confidence)
 
 
 def pool(cards: Sequence[Scorecard]) -> Scorecard:
@@ -85,3 +108,15 @@ def pool(cards: Sequence[Scorecard]) -> Scorecard:
         reduce(add, (card.scores_in(classes) for card in cards)),
         reduce(add, (card.calibration for card in cards)),
     )
+
+
+def _scored_classes(predicted: ClassList, true: ClassList) -> tuple[ClassList, np.ndarray]:
+    """The classes that scores are given in, and each predicted class's place among them."""
+    counted = predicted.counted_in(true)
+    classes = merge_classes([counted, true])
+    return classes, counted.translate(np.arange(len(counted)), classes)
+
+
+def _confidence(chances: np.ndarray, places: np.ndarray, prediction: np.ndarray) -> np.ndarray:
+    """The summed probability of the classes that count as the predicted one."""
+    return chances.sum(axis=1, where=places == prediction[:, None]).clip(max=1)

@@ -1,6 +1,8 @@
 """A small labelled room and checkpoints to compare on it, for the library's and window's tests."""
 
+from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import torch
@@ -65,6 +67,28 @@ def save_plain(path, names=("wall", "floor", "thing")):
         torch.manual_seed(0)
         Checkpoint("plain", card, build_network(card).eval()).save(path)
     return str(path)
+
+
+def result_of(names, classes, probabilities=None):
+    """A result that gives point i the class `names[i]`, surely unless `probabilities` are given."""
+    prediction = np.array([classes.names.index(name) for name in names], np.int16)
+    if probabilities is None:
+        probabilities = np.eye(len(classes), dtype=np.float32)[prediction]
+    return SimpleNamespace(
+        classes=classes,
+        prediction=prediction,
+        confidence=probabilities.max(axis=1),
+        probabilities=lambda points=np.s_[:]: probabilities[points],
+        seconds=1.0,
+        has_attention=False,
+    )
+
+
+def scan_of(names, classes):
+    """A scan whose point i is truly of the class `names[i]`."""
+    labels = np.array([classes.names.index(name) if name else -1 for name in names], np.int16)
+    xyz = np.random.default_rng(0).random((len(names), 3))
+    return replace(Scan.from_points(xyz), labels=labels, classes=classes)
 
 
 def named(labels, classes):

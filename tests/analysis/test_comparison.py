@@ -103,7 +103,8 @@ def test_the_density_test_equals_a_run_on_the_kept_points(thinning):
     upright = Orientation(lift=float(room().origin[2]))
     kept = keep_share(thinning_keys(upright.apply(room().positions), thinning), 1 / 8)
     full, thin = (
-        predicted(danet.segment(s, orientation=upright)) for s in (room(), room().subset(kept))
+        predicted(danet.segment(s, "s3dis", orientation=upright))
+        for s in (room(), room().subset(kept))
     )
     checkpoints = [danet.load_checkpoint("s3dis")]
 

@@ -52,7 +52,10 @@ def test_the_command_scores_a_folder_s_points_together(folder, renamed, capsys):
 def test_the_command_prints_percent_and_passes_on_the_orientation(folder, capsys):
     scores = []
     for flags in ([], ["--up", "x"]):
-        assert run(build_cli(), ["evaluate", str(folder / "a.ply"), *flags]) == 0
+        assert (
+            run(build_cli(), ["evaluate", str(folder / "a.ply"), "--checkpoint", "s3dis", *flags])
+            == 0
+        )
         lines = capsys.readouterr().out.splitlines()
         scores += [float(line.split()[1]) for line in lines if line.startswith("mIoU")]
     expected = miou(*truth_and_prediction([danet.read_scan(folder / "a.ply")], "s3dis"))

@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 
 from app.charts.against_density import AccuracyDensity, DensityAttention
-from app.charts.bars import ClassShares
+from app.charts.bars import ClassIoU, ClassShares
 from app.charts.binning import Bins
 from app.charts.catalogue import CHARTS, make_chart
 from app.charts.histogram import Histogram
 from app.charts.matrix import ClassMatrix
 from app.state.look import Hiding
-from danet.classes import ClassList
+from danet.classes import INDOOR_CLASSES, S3DIS_CLASSES, ClassList
 from danet.errors import DanetError
 from danet.fields import Field
+from tests.analysis.samples import result_of
 
 SIGNATURES = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF", ".csv": b"\xef\xbb\xbf"}
 
@@ -37,6 +38,22 @@ def test_curves_hold_the_checkpoint_s_own_numbers(segmented, results, plain):
     segmented.set_pane(checkpoint=plain)
     rows = make_chart("training-loss", segmented.state).table().rows
     assert rows == [("plain", 1, 2), ("plain", 2, 1), ("plain", 4, 0.5)]
+
+
+def test_charts_count_a_finer_class_as_the_one_that_it_falls_under():
+    fine, coarse = (
+        Field("", result_of(names, classes).prediction, classes=classes)
+        for names, classes in (
+            (["cabinet", "bed", "picture", "wall"], INDOOR_CLASSES),
+            (["bookcase", "clutter", "wall", "wall"], S3DIS_CLASSES),
+        )
+    )
+    iou = {row[0]: row[2] for row in ClassIoU(coarse, fine, "truth", "").table().rows}
+    assert iou == {"wall": 0.5, "bookcase": 1, "clutter": 0.5}
+    assert ClassMatrix(coarse, fine, "truth", "").counts.trace() == 3
+    assert ClassMatrix(fine, coarse, "truth", "").counts.trace() == 1, "truth is never widened"
+    for pair in ((fine, coarse), (coarse, fine)):
+        assert ClassMatrix(*pair, "", "", of_truth=False).counts.trace() == 3
 
 
 def test_an_unknown_format_is_refused_and_leaves_no_file(segmented, tmp_path):

@@ -168,7 +168,9 @@ def test_rooms_are_scored_sorted_and_stepped_through(rooms, studio, settle):
     scores = {}
     for path in (rooms.folder[i] for i in (0, 1, 3)):
         scan = danet.read_scan(path)
-        scores[path.stem] = miou(named(scan.labels, scan.classes), predicted(danet.segment(scan)))
+        scores[path.stem] = miou(
+            named(scan.labels, scan.classes), predicted(danet.segment(scan, "s3dis"))
+        )
     expected = {name: f"{100 * score:.1f}" for name, score in scores.items()} | {"office_3": "–"}
     assert {name: row[1] for name, row in mouse.cells(rooms.table).items()} == expected
     assert "office_3.ply" in rooms.note.text()
