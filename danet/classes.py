@@ -40,11 +40,10 @@ class ClassList:
         """
         entries = list(zip(self.names, self.colors, strict=True))
         for other in others:
-            index = {name.casefold(): i for i, name in enumerate(other.names)}
+            own = {e[0].casefold(): e for e in zip(other.names, other.colors, strict=True)}
             for place, (name, _) in enumerate(entries):
-                broader = index.get(FALLS_UNDER.get(name.casefold(), UNLABELLED_NAME))
-                if name.casefold() not in index and broader is not None:
-                    entries[place] = other.names[broader], other.colors[broader]
+                if name.casefold() not in own and (broader := FALLS_UNDER.get(name.casefold())):
+                    entries[place] = own.get(broader, entries[place])
         return ClassList(tuple(name for name, _ in entries), tuple(color for _, color in entries))
 
 
@@ -66,25 +65,43 @@ _S3DIS = {
 }
 S3DIS_CLASSES = ClassList(tuple(_S3DIS), tuple(_S3DIS.values()))
 
-# Each with its colour and the S3DIS class that it falls under.
+# Each with its colour and the S3DIS class that it falls under. So many colours cannot all be far
+# apart, so those of classes that touch in a room are the farthest.
 _BEYOND_S3DIS = {
-    "cabinet": ("#a0522d", "bookcase"),
-    "bed": ("#ff6ec7", "clutter"),
-    "curtain": ("#9d7bff", "clutter"),
-    "picture": ("#b5179e", "clutter"),
-    "screen": ("#14285a", "clutter"),
-    "lamp": ("#fff7a1", "clutter"),
-    "appliance": ("#00e0e0", "clutter"),
-    "toilet": ("#ffb38a", "clutter"),
-    "sink": ("#005f99", "clutter"),
-    "bathtub": ("#8fb8b0", "clutter"),
-    "plant": ("#2e8b00", "clutter"),
-    "stairs": ("#9a9a00", "clutter"),
-    "pipe": ("#7a0026", "clutter"),
-    "outside": ("#8a8fa3", "clutter"),
+    "cabinet": ("#9c9c66", "bookcase"),
+    "bed": ("#ae3690", "clutter"),
+    "curtain": ("#7e66cc", "clutter"),
+    "picture": ("#7e1e2a", "clutter"),
+    "screen": ("#2a1e6c", "clutter"),
+    "lamp": ("#c6fc7e", "clutter"),
+    "appliance": ("#7e84ae", "clutter"),
+    "toilet": ("#06729c", "clutter"),
+    "sink": ("#fcba54", "clutter"),
+    "bathtub": ("#aeaed8", "clutter"),
+    "plant": ("#0c6c00", "clutter"),
+    "stairs": ("#b478d8", "clutter"),
+    "pipe": ("#4e2406", "clutter"),
+    "outside": ("#90a296", "clutter"),
 }
 INDOOR_CLASSES = ClassList(
     (*_S3DIS, *_BEYOND_S3DIS), (*_S3DIS.values(), *(color for color, _ in _BEYOND_S3DIS.values()))
 )
 FALLS_UNDER = {name: broader for name, (_, broader) in _BEYOND_S3DIS.items()}
 """By name: what a class is called in a list that lacks it."""
+
+GROUPS = {
+    "Structure": ("ceiling", "floor", "wall", "beam", "column", "stairs"),
+    "Openings": ("window", "door"),
+    "Furniture": ("table", "chair", "sofa", "bookcase", "cabinet", "bed"),
+    "Fittings": (
+        *("board", "curtain", "picture", "screen", "lamp", "plant"),
+        *("appliance", "toilet", "sink", "bathtub", "pipe"),
+    ),
+}
+"""The names under each heading of a legend."""
+OTHER_GROUP = "Other"
+
+
+def group_of(name: str) -> str:
+    """The heading that the class called `name` is listed under."""
+    return next((group for group, names in GROUPS.items() if name.casefold() in names), OTHER_GROUP)

@@ -1,12 +1,32 @@
 from itertools import combinations
 
-import numpy as np
 import pytest
 from colorspacious import cspace_convert, deltaE
 
 from app.state.scale import rgba
 from app.state.theme import THEMES
-from danet.classes import S3DIS_CLASSES
+from danet.classes import INDOOR_CLASSES, S3DIS_CLASSES
+
+DEFICIENCIES = [None, "protanomaly", "deuteranomaly", "tritanomaly"]
+# Besides wall, floor and clutter, which touch everything.
+TOUCHING = {
+    "cabinet": "ceiling door window table chair bookcase bed appliance sink toilet bathtub screen "
+    "lamp plant picture curtain",
+    "bed": "table chair curtain lamp picture sofa window",
+    "curtain": "window ceiling sofa bathtub plant table outside",
+    "picture": "board door window bookcase screen lamp sofa",
+    "screen": "table board bookcase chair lamp",
+    "lamp": "ceiling table beam pipe sofa",
+    "appliance": "table sink ceiling",
+    "toilet": "sink bathtub door",
+    "sink": "bathtub table pipe",
+    "bathtub": "window",
+    "plant": "table window bookcase sofa outside",
+    "stairs": "ceiling door column beam",
+    "pipe": "ceiling beam column",
+    "outside": "window door ceiling",
+}
+CANVASES = [theme.canvas for theme in THEMES.values()]
 
 
 def seen_with(deficiency, colors):
@@ -17,11 +37,27 @@ def seen_with(deficiency, colors):
     return cspace_convert(rgb, eyes, "sRGB1").clip(0, 1)
 
 
-@pytest.mark.parametrize("deficiency", [None, "protanomaly", "deuteranomaly", "tritanomaly"])
+def least_difference(pairs, deficiency):
+    first, second = zip(*pairs, strict=True)
+    return deltaE(seen_with(deficiency, first), seen_with(deficiency, second)).min()
+
+
+@pytest.mark.parametrize("deficiency", DEFICIENCIES)
 def test_class_colours_stay_apart_from_each_other_and_from_both_backgrounds(deficiency):
-    colors = (*S3DIS_CLASSES.colors, *(theme.canvas for theme in THEMES.values()))
-    first, second = np.array(list(combinations(seen_with(deficiency, colors), 2))).swapaxes(0, 1)
-    assert deltaE(first, second).min() > (11 if deficiency else 16)
+    pairs = combinations((*S3DIS_CLASSES.colors, *CANVASES), 2)
+    assert least_difference(pairs, deficiency) > (11 if deficiency else 16)
+
+
+@pytest.mark.parametrize("deficiency", DEFICIENCIES)
+def test_indoor_colours_stay_apart_and_most_of_all_where_classes_touch(deficiency):
+    color = dict(zip(INDOOR_CLASSES.names, INDOOR_CLASSES.colors, strict=True))
+    assert least_difference(combinations(color.values(), 2), deficiency) > (6 if deficiency else 12)
+    touching = [
+        (color[name], other)
+        for name, others in TOUCHING.items()
+        for other in (*map(color.get, f"wall floor clutter {others}".split()), *CANVASES)
+    ]
+    assert least_difference(touching, deficiency) > (10 if deficiency else 16)
 
 
 @pytest.mark.parametrize("theme", THEMES.values(), ids=THEMES)
