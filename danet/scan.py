@@ -165,15 +165,21 @@ def are_labels(values: np.ndarray, classes: ClassList) -> bool:
 
 
 def color_bytes(colors: np.ndarray) -> np.ndarray:
-    """Colours of any usual scale as uint8. The brightest value decides the scale for all."""
+    """Colours of any usual scale as uint8. One scale holds for all, and strays are clipped."""
     if colors.dtype == np.uint8:
         return colors
-    if colors.dtype.kind != "f":
-        return (colors >> 8 if colors.max() > 255 else colors).clip(0, 255).astype(np.uint8)
-    colors = np.nan_to_num(colors.astype(np.float32), copy=False, posinf=0, neginf=0)
+
+    def exceed(end: float) -> bool:
+        # Black is the same on every scale, so it has no say.
+        return 5 * np.count_nonzero(colors > end) > np.count_nonzero(colors > 0)
+
     # Filters overshoot a little, so each scale reaches somewhat past its end.
-    brightest = colors.max()
-    colors *= 255 if brightest < 2 else 1 if brightest < 300 else 1 / 257
+    if colors.dtype.kind != "f":
+        return (colors >> 8 if exceed(300) else colors).clip(0, 255).astype(np.uint8)
+    colors = np.nan_to_num(colors.astype(np.float32), copy=False, posinf=0, neginf=0)
+    if 10 * np.count_nonzero(colors < -0.05) > colors.size and not exceed(2) and colors.min() > -2:
+        colors = (colors + 1) / 2  # from -1 to 1, as networks take it
+    colors *= 1 / 257 if exceed(300) else 1 if exceed(2) else 255
     return np.rint(colors, out=colors).clip(0, 255, out=colors).astype(np.uint8)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from typer import Argument, Option
 
 from danet.analysis.metrics import count_codes
+from danet.cli import options
 from danet.cli.terminal import progress_bar, say
 from danet.io import read_scan
 from danet.scan import Scan
@@ -16,10 +17,11 @@ from danet.scan import Scan
 def info(
     path: Annotated[Path, Argument(metavar="SCAN", help="A scan, or the folder of a room.")],
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    class_list: options.ClassListOption = None,
 ) -> None:
     """Show a scan's points, bounds, colour, true labels and other fields."""
     with progress_bar(path.name) as progress:
-        facts = _facts(read_scan(path, progress))
+        facts = _facts(read_scan(path, progress, class_list=class_list))
     say(json.dumps(facts, indent=2) if as_json else _as_text(facts))
 
 

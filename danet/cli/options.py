@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from danet.geometry.orientation import Axis, Units
+from danet.io.numbering import Numbering
 
 _FOUND = "Orientation (found from the scan unless given)"
 
@@ -32,6 +33,15 @@ FloorOption = Annotated[
         metavar="HEIGHT",
         help="The lowest floor's coordinate on the up axis, in the file's units.",
         rich_help_panel=_FOUND,
+    ),
+]
+ClassListOption = Annotated[
+    Numbering | None,
+    Option(
+        "--class-list",
+        case_sensitive=False,
+        help="The classes that a file's bare label numbers stand for. Judged by the geometry "
+        "unless given.",
     ),
 ]
 CheckpointOption = Annotated[

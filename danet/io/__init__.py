@@ -15,6 +15,7 @@ from danet.fields import Field
 from danet.io.columns import PREDICTION, Export
 from danet.io.folders import annotations_of, find_scans, is_pointcept_room, scan_name, scans_in
 from danet.io.formats import FORMATS, format_of
+from danet.io.numbering import Numbering, with_numbered_labels
 from danet.progress import Progress, part, silent
 from danet.scan import Scan
 from danet.targets import Inputs, check_targets
@@ -28,12 +29,20 @@ def _load(module: str) -> ModuleType:
     return import_module(f"danet.io.{module}")
 
 
-def read_scan(path: PathLike, progress: Progress = silent) -> Scan:
-    """Read a file or a room's folder. Whatever is wrong with it raises a ScanError."""
+def read_scan(
+    path: PathLike, progress: Progress = silent, *, class_list: Numbering | str | None = None
+) -> Scan:
+    """Read a file or a room's folder. Whatever is wrong with it raises a ScanError.
+
+    `class_list="s3dis"` says that bare class numbers are S3DIS's, whatever the geometry.
+    """
     path = Path(path)
+    if class_list not in (None, *Numbering):
+        raise DanetError(f"there is no class list {class_list!r}, only {', '.join(Numbering)}")
     try:
         with np.errstate(all="ignore"):
             scan = (_read_folder if path.is_dir() else _read_file)(path, progress)
+            scan = with_numbered_labels(scan, stated=class_list is not None)
     except DanetError as error:
         raise ScanError(path, str(error)) from error
     except FileNotFoundError as error:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -20,7 +20,7 @@ Columns = dict[str, np.ndarray]
 AXES = ("x", "y", "z")
 RGB = ("red", "green", "blue")
 NORMAL = ("nx", "ny", "nz")
-LABEL_NAMES = ("label", "class", "labels", "semantic_label")
+_LABEL_NAMES = ("label", "class", "labels", "semantic_label")
 PREDICTION = "prediction"
 CUSTOM_LABEL = "custom_label"
 """True labels of any class list but S3DIS's go by this name, so that they are not taken for
@@ -63,7 +63,6 @@ def to_scan(
     names = unique_names([re.sub("^scalar_(?=.)", "", name, flags=re.I) for name in columns])
     rest = dict(zip(names, columns.values(), strict=True))
     spelling = {name.casefold(): name for name in rest}
-    notes = list(notes)
 
     def take(wanted: Sequence[str]) -> np.ndarray | None:
         if not all(name in spelling for name in wanted):
@@ -82,23 +81,15 @@ def to_scan(
 
     legends = {k: v for k, v in (legends or {}).items() if k in rest}
     for name, classes in list(legends.items()):
-        if are_labels(values := _without_gaps(rest[name]), classes):
+        if are_labels(values := without_gaps(rest[name]), classes):
             rest[name] = values
         else:
             del legends[name]
     labels, classes = None, S3DIS_CLASSES
     if CUSTOM_LABEL in legends:
         labels, classes = rest.pop(CUSTOM_LABEL), legends.pop(CUSTOM_LABEL)
-    elif label := next((spelling[name] for name in LABEL_NAMES if name in spelling), None):
-        values = _without_gaps(rest[label])
-        if label not in legends and values.max() == 255:  # the usual "no label" among bytes
-            values = np.where(values == 255, np.int16(UNLABELLED), values)
-        # Zero everywhere is a placeholder, not a scan of nothing but ceiling.
-        if label in legends or (are_labels(values, classes) and values.any()):
-            labels, classes = values, legends.pop(label, classes)
-            del rest[label]
-        else:
-            notes.append(f"“{label}” does not look like the S3DIS classes, so it is only a field.")
+    elif (label := label_name(rest)) and label in legends:  # `numbering` judges bare numbers
+        labels, classes = rest.pop(label), legends.pop(label)
 
     return Scan.from_points(
         xyz,
@@ -113,7 +104,13 @@ def to_scan(
     )
 
 
-def _without_gaps(labels: np.ndarray) -> np.ndarray:
+def label_name(names: Iterable[str]) -> str | None:
+    """The one among `names` that true labels go by."""
+    spelling = {name.casefold(): name for name in names}
+    return next((spelling[name] for name in _LABEL_NAMES if name in spelling), None)
+
+
+def without_gaps(labels: np.ndarray) -> np.ndarray:
     """An empty cell, or CloudCompare's NaN, is a point without a class."""
     return np.where(np.isnan(labels), UNLABELLED, labels) if labels.dtype.kind == "f" else labels
 

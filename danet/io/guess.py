@@ -40,7 +40,8 @@ def name_columns(columns: Sequence[np.ndarray], remedy: str, pts: bool = False) 
             elif after == len(some) - 1 == 6 and is_whole(some[after]):
                 names[after] = "label"
     if len(some) > 3 and 3 not in names and (pts or names.get(4) == "red"):
-        names[3] = "intensity"
+        classes = not pts and some[3].any() and are_labels(some[3], S3DIS_CLASSES)
+        names[3] = "label" if classes else "intensity"  # Open3D-ML puts the class there
     return {names.get(i, f"column_{i + 1}"): values for i, values in enumerate(columns)}
 
 
@@ -58,16 +59,17 @@ def _are_normals(triple: Sequence[np.ndarray]) -> bool:
 
 
 def _may_be_colors(triple: Sequence[np.ndarray]) -> bool:
-    values = np.array(triple)
+    strays = len(triple[0]) // 100 + (len(triple[0]) >= 20)
+    values = np.sort(triple)[:, strays : len(triple[0]) - strays]
     if not (values.min() >= 0 and values.max() <= 65535):
         return False
     # Three channels share one scale, and either all or none of them have fractions.
     varied = [channel for channel in values if channel.min() < channel.max()]
-    wide = {bool(channel.max() > 255) for channel in varied}
+    wide = {bool(channel.max() > 300) for channel in varied}
     fractions = {not is_whole(channel) for channel in varied}
     if is_whole(values):
         peaks = [channel.max() for channel in varied] or [1]
-        codes = values.shape[1] >= 50 and max(peaks) > 16 * min(peaks)  # such as return numbers
+        codes = len(triple[0]) >= 50 and max(peaks) > 16 * min(peaks)  # such as return numbers
         return len(wide) < 2 and not codes
     if values.max() <= 1:
         return True
@@ -90,6 +92,8 @@ def _likeliest(starts: list[int], some: Sequence[np.ndarray]) -> int | None:
             return first
         if are_labels(after, S3DIS_CLASSES) and middle.max() > 2 * len(S3DIS_CLASSES):
             return first
+        if are_labels(before, S3DIS_CLASSES) and middle.max() > 2 * len(S3DIS_CLASSES):
+            return first + 1
         if constant[0] != constant[1]:
             return first + 1 if constant[0] else first
     # In a real scan red, green and blue rise and fall together far more than anything else does.

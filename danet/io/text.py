@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from danet.classes import S3DIS_CLASSES, UNLABELLED, UNLABELLED_NAME, ClassList
+from danet.classes import INDOOR_CLASSES, S3DIS_CLASSES, UNLABELLED, UNLABELLED_NAME, ClassList
 from danet.errors import DanetError
 from danet.io.columns import AXES, RGB, Columns, Export, cut_off, spans, to_scan
 from danet.io.dialect import Dialect, find_dialect
@@ -95,7 +95,7 @@ def _is_empty(values: np.ndarray) -> bool:
 def _mark_unit_colors(columns: Columns) -> None:
     """Text has no types, and colours of only 0 and 1 are on the scale from 0 to 1."""
     names = [name for name in columns if name.lower() in (*RGB, "r", "g", "b")]
-    if all(columns[name].max() <= 1 for name in names):
+    if all(np.mean(columns[name] > 1) < 0.01 for name in names):
         columns.update({name: columns[name].astype(np.float32) for name in names})
 
 
@@ -107,9 +107,9 @@ def _categories(words: pa.Array) -> tuple[np.ndarray, ClassList] | None:
     found = [_class_name(word) for word in encoded.dictionary.to_pylist()]
     # Classes are matched in any letter case, so each gets its first spelling.
     spelling = {word.casefold(): word for word in reversed(found) if word}
-    known = dict(zip(S3DIS_CLASSES.names, S3DIS_CLASSES.colors, strict=True))
-    keys, classes = list(known), S3DIS_CLASSES
-    if not spelling.keys() <= known.keys():
+    keys, classes = list(S3DIS_CLASSES.names), S3DIS_CLASSES
+    if not spelling.keys() <= set(keys):
+        known = dict(zip(INDOOR_CLASSES.names, INDOOR_CLASSES.colors, strict=True))
         keys = sorted(spelling)
         colors = tuple(known.get(key) or _hue(i) for i, key in enumerate(keys))
         classes = ClassList(tuple(spelling[key] for key in keys), colors)

@@ -10,7 +10,7 @@ def info(*arguments):
 def test_json_counts_finite_points_in_the_files_own_coordinates(tmp_path, capsys):
     rows = "665187.522 5648349.895 241.5 9 80 70 2\nnan 0 0 9 80 70 2\n665180 5648350 240 1 2 3 8\n"
     (tmp_path / "a.txt").write_text(rows)
-    assert info(tmp_path / "a.txt", "--json") == 0
+    assert info(tmp_path / "a.txt", "--json", "--class-list", "s3dis") == 0
     facts = json.loads(capsys.readouterr().out)
     assert (facts["points"], facts["has_color"]) == (2, True)
     assert facts["bounds"] == [[665180, 5648349.895, 240], [665187.522, 5648350, 241.5]]

@@ -18,10 +18,10 @@ def cloud():
 def opened(tmp_path):
     """Save text or bytes under a name and read the file."""
 
-    def save_and_read(name, content):
+    def save_and_read(name, content, **options):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_scan(path)
+        return read_scan(path, **options)
 
     return save_and_read
 

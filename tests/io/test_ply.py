@@ -80,7 +80,7 @@ def test_survey_coordinates_in_text_declared_float_keep_their_digits(opened):
 @pytest.mark.parametrize("name", ["label", "class", "scalar_Label"])
 def test_labels_by_any_name_also_as_floats(opened, cloud, name):
     extra = {name: cloud.labels.astype("f4"), "scalar_Heat": np.ones(60, "f4")}
-    scan = opened("a.ply", ply(cloud.xyz, extra))
+    scan = opened("a.ply", ply(cloud.xyz, extra), class_list="s3dis")
     assert_array_equal(scan.labels, cloud.labels)
     assert list(scan.fields) == ["Heat"]
 

@@ -48,7 +48,7 @@ def scans(draw):
 def test_what_is_saved_reads_back(tmp_path_factory, suffix, scan):
     path = tmp_path_factory.getbasetemp() / f"trip{suffix}"
     write_scan(scan, path)
-    back = read_scan(path)
+    back = read_scan(path, class_list="s3dis" if suffix in (".npy", ".csv") else None)
     if suffix in (".las", ".laz"):  # 32-bit integers across the extent, or the float32's own grid
         step = max(np.ptp(scan.bounds, axis=0).max(), 2) / 4e8
         assert_allclose(
@@ -74,7 +74,7 @@ def test_a_selection_with_awkwardly_named_fields(tmp_path, cloud, suffix):
     names = ["=SUM(A1)", "X", "red", "label", "two\nlines", "long" * 20, "long" * 21]
     fields = [Field(name, np.arange(60) + i) for i, name in enumerate(names)]
     write_scan(cloud, tmp_path / f"a{suffix}", fields, chosen=np.array([5, 2]))
-    back = read_scan(tmp_path / f"a{suffix}")
+    back = read_scan(tmp_path / f"a{suffix}", class_list="s3dis")
     assert_allclose(back.xyz, cloud.xyz[[5, 2]], rtol=0, atol=1e-9)
     assert_array_equal(back.colors, cloud.colors[[5, 2]])
     assert_array_equal(back.labels, cloud.labels[[5, 2]])
@@ -107,7 +107,7 @@ def test_cloudcompare_keeps_our_fields_and_we_open_what_it_saves(tmp_path, cloud
     )
     environment = os.environ | {"QT_QPA_PLATFORM": "offscreen", "HOME": str(tmp_path)}
     subprocess.run(command.split(), cwd=tmp_path, env=environment, check=True, timeout=60)
-    back = read_scan(tmp_path / "cc.ply")
+    back = read_scan(tmp_path / "cc.ply", class_list="s3dis")
     assert_allclose(back.xyz, scan.xyz, atol=1e-6)
     assert_array_equal(back.colors, scan.colors)
     assert_array_equal(back.labels, scan.labels)

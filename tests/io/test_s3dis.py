@@ -66,7 +66,7 @@ def test_a_cut_off_annotation_is_named(room):
 def test_a_prepared_array(tmp_path, cloud, dtype, order):
     array = np.column_stack([cloud.xyz, cloud.colors, cloud.labels]).astype(dtype, order)
     np.save(tmp_path / "a.npy", array)
-    scan = read_scan(tmp_path / "a.npy")
+    scan = read_scan(tmp_path / "a.npy", class_list="s3dis")
     assert_allclose(scan.xyz, cloud.xyz, rtol=1e-6)
     assert_array_equal(scan.colors, cloud.colors)
     assert_array_equal(scan.labels, cloud.labels)
@@ -76,7 +76,7 @@ def test_a_pointcept_folder(tmp_path, cloud):
     arrays = {"coord": cloud.xyz, "color": cloud.colors, "segment": cloud.labels[:, None]}
     for name, array in (arrays | {"instance": np.arange(60)}).items():
         np.save(tmp_path / f"{name}.npy", array)
-    scan = read_scan(tmp_path)
+    scan = read_scan(tmp_path, class_list="s3dis")
     assert_array_equal(scan.colors, cloud.colors)
     assert_array_equal(scan.labels, cloud.labels)
     assert list(scan.fields) == ["instance"]

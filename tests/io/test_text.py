@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+from danet.classes import INDOOR_CLASSES
 from danet.io import rows
 
 VARIANTS = {
@@ -65,7 +66,7 @@ def test_intensity_and_codes_are_not_colour(opened, as_text, cloud):
 
 def test_seven_columns(opened, as_text, cloud):
     rgba = opened("a.txt", as_text(cloud.xyz, cloud.colors, np.full(60, 255)))
-    labelled = opened("a.txt", as_text(cloud.xyz, cloud.colors, cloud.labels))
+    labelled = opened("a.txt", as_text(cloud.xyz, cloud.colors, cloud.labels), class_list="s3dis")
     assert list(rgba.fields) == ["alpha"]
     assert_array_equal(labelled.labels, cloud.labels)
     scans = [rgba, labelled, opened("a.pts", as_text(cloud.xyz, np.arange(60), cloud.colors))]
@@ -151,7 +152,7 @@ def test_two_spellings_of_an_accent_are_one_class(opened):
 
 @pytest.mark.parametrize("gap", ["", "#N/A", "nan"])
 def test_an_empty_cell_among_numbered_labels_is_unlabelled(opened, gap):
-    scan = opened("a.csv", f"x,y,z,label\n1,2,3,2\n1,2,4,{gap}\n1,2,5,7\n")
+    scan = opened("a.csv", f"x,y,z,label\n1,2,3,2\n1,2,4,{gap}\n1,2,5,7\n", class_list="s3dis")
     assert (scan.labels.tolist(), scan.notes) == ([2, -1, 7], ())
 
 
@@ -171,3 +172,21 @@ def test_coordinates_with_thousands_separators_are_quoted(refusal):
     cause = refusal("a.csv", "x;y;z\n512.000,5;5.400.000,2;1,5\n")
     assert "thousands separators" in cause
     assert "5.400.000,2" in cause
+
+
+def test_names_of_indoor_classes_get_their_colours(opened):
+    classes = opened("a.csv", "x,y,z,label\n1,2,3,Bed\n1,2,4,wall\n").classes
+    assert classes.colors == tuple(
+        INDOOR_CLASSES.colors[INDOOR_CLASSES.names.index(name)] for name in ("bed", "wall")
+    )
+
+
+@pytest.mark.parametrize("header", ["", "x y z r g b\n"])
+@pytest.mark.parametrize(("unit", "stray"), [(1, 999), (1, 256), (1, -1), (255, 3), (1 / 257, 1e6)])
+def test_one_stray_colour_value_changes_no_other(opened, as_text, cloud, header, unit, stray):
+    colors = (cloud.colors / unit).round(6)
+    colors[7, 0] = stray
+    scan = opened("a.txt", header + as_text(cloud.xyz, colors))
+    expected = cloud.colors.copy()
+    expected[7, 0] = 255 * (stray > 0)
+    assert_array_equal(scan.colors, expected)
