@@ -10,15 +10,16 @@ import numpy as np
 from typer import Argument, Exit, Option
 
 from danet.atomic import make_folder
-from danet.card import DEFAULT_CHECKPOINT, read_card
+from danet.card import DEFAULT_CHECKPOINT, checkpoint_path, read_card
 from danet.classes import ClassList
 from danet.cli import options
 from danet.cli.checks import check_room
 from danet.cli.terminal import leaders_bar, say, terms_line, warn
 from danet.errors import DanetError, FileError
 from danet.geometry.orientation import find_orientation
-from danet.io import read_scan, write_scan
+from danet.io import Numbering, read_scan, write_scan
 from danet.io.batch import plan_outputs
+from danet.io.receipts import Settings, digest, keep_receipt, why_stale
 from danet.progress import Progress, part
 from danet.results import result_fields
 from danet.scan import Scan
@@ -52,10 +53,13 @@ def segment(
         Option(metavar="NAME,...", help="Save only the points predicted as these classes."),
     ] = None,
     force: options.ForceOption = False,
-    resume: Annotated[bool, Option("--resume", help="Skip scans whose result exists.")] = False,
+    resume: Annotated[
+        bool, Option("--resume", help="Skip scans whose result was made with these settings.")
+    ] = False,
     checkpoint: options.CheckpointOption = DEFAULT_CHECKPOINT,
     device: options.DeviceOption = "auto",
     thorough: options.ThoroughOption = False,
+    class_list: options.ClassListOption = None,
     even_if_no_room: options.EvenIfNoRoomOption = False,
     units: options.UnitsOption = None,
     up: options.UpOption = None,
@@ -65,14 +69,21 @@ def segment(
     """Save scans with each point's predicted class, confidence, density and attention."""
     suffix = format and ("" if format is ResultFormat.S3DIS else f".{format}")
     plan = plan_outputs(paths, output, suffix)
-    jobs = _still_to_do(plan, force, resume)
     card = read_card(checkpoint, "rooms")
+    wanted = _class_indices(classes, card.classes) if classes else None
+    settings = {
+        "checkpoint": digest(checkpoint_path(checkpoint)),
+        "choice of classes": str(wanted and sorted(set(wanted))),
+        "orientation": f"{units} {up} {tilt} {floor}",
+        "thoroughness": str(thorough),
+        "class list": str(class_list),
+    }
+    jobs = _still_to_do(plan, settings, force, resume)
     team = join_team()
     device = team.device(device)
     # Gathering also keeps the first results from appearing while others still look for work.
     if any(other != jobs for other in team.gather(jobs)):
         raise DanetError("every machine must see the same scans and results, at the same paths")
-    wanted = _class_indices(classes, card.classes) if classes else None
 
     @cache
     def network() -> Callable[..., "Segmentation"]:
@@ -101,7 +112,8 @@ def segment(
         counter = f"[{number}/{len(jobs)}] " if len(plan) > 1 else ""
         try:
             with leaders_bar(counter + source.name) as progress:
-                report = _segment_one(source, target, classify, wanted, progress)
+                report = _segment_one(source, target, class_list, classify, wanted, progress)
+                keep_receipt(source, target, settings)
             say(counter + "\n".join(report if len(plan) == 1 else report[:2]))
         except (DanetError, MemoryError) as error:
             cause = error if isinstance(error, DanetError) else "there is not enough memory for it"
@@ -120,14 +132,21 @@ def segment(
         raise Exit(1)
 
 
-def _still_to_do(plan: dict[Path, Path], force: bool, resume: bool) -> dict[Path, Path]:
-    if force and resume:
-        raise DanetError("--force replaces results and --resume keeps them; give only one")
-    jobs = {source: target for source, target in plan.items() if force or not target.exists()}
-    if len(jobs) < len(plan) and not resume:
-        existing = next(target for source, target in plan.items() if source not in jobs)
-        remedy = "--force to replace it" + ", or --resume to skip it" * (len(plan) > 1)
-        raise FileError(existing, f"it already exists; add {remedy}")
+def _still_to_do(
+    plan: dict[Path, Path], settings: Settings, force: bool, resume: bool
+) -> dict[Path, Path]:
+    """Only --force replaces a result; with --resume, only one that was made in another way."""
+    jobs = {}
+    for source, target in plan.items():
+        if target.exists():
+            if resume and not (reason := why_stale(source, target, settings)):
+                continue
+            if not force and resume:
+                raise FileError(target, f"{reason}; add --force to make such results again")
+            if not force:
+                remedy = "--force to replace it" + ", or --resume to skip it" * (len(plan) > 1)
+                raise FileError(target, f"it already exists; add {remedy}")
+        jobs[source] = target
     return jobs
 
 
@@ -143,12 +162,13 @@ def _class_indices(given: list[str], classes: ClassList) -> list[int]:
 def _segment_one(
     source: Path,
     target: Path,
+    class_list: Numbering | None,
     classify: Callable[[Scan, Progress], "Segmentation"],
     wanted: list[int] | None,
     progress: Progress,
 ) -> list[str]:
     """Returns two lines on the scan, and then one for each class that was found."""
-    scan = read_scan(source, part(progress, 0, 0.1))
+    scan = read_scan(source, part(progress, 0, 0.1), class_list=class_list)
     for note in scan.notes:
         warn(f"{source}: {note}")
     result = classify(scan, part(progress, 0.1, 0.75))

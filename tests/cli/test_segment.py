@@ -78,6 +78,33 @@ def test_a_folder_goes_on_past_a_bad_file_and_resumes(room, capsys):
     assert len(read_scan("in/out/0.laz")) == len(room)
 
 
+def test_resume_takes_no_result_for_done_that_was_made_in_another_way(room, capsys):
+    def refusal(options=""):
+        assert segment(f"in -o out --resume {options}") == 1
+        return capsys.readouterr().err
+
+    assert segment("in -o out") == 0
+    assert "another choice of classes" in refusal("--classes floor")
+    assert "another checkpoint" in refusal("--checkpoint simulated")
+    assert "another orientation" in refusal("--up y")
+    write_scan(room, "in/a.ply", chosen=np.arange(19_000))
+    assert "not made from" in refusal()
+    assert segment("in -o out --resume --force") == 0
+    assert len(read_scan("out/a.ply")) == 19_000
+    assert segment("in -o out --resume --force") == 0
+    assert "0 segmented, 1 already done" in capsys.readouterr().out
+    write_scan(room, "out/a.ply")
+    assert "has changed" in refusal()
+
+
+def test_force_does_not_replace_true_annotations(capsys):
+    (annotation := Path("out/a/Annotations/wall_1.txt")).parent.mkdir(parents=True)
+    annotation.write_text("1 2 3 4 5 6\n")
+    assert segment("in -o out --format s3dis --force") == 1
+    assert "true annotations" in capsys.readouterr().err
+    assert annotation.read_text() == "1 2 3 4 5 6\n"
+
+
 def test_chosen_classes_as_an_s3dis_room(room):
     assert segment("in -o out --format s3dis --classes Floor,ceiling") == 0
     chosen = danet.segment(room).prediction < 2
