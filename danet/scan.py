@@ -20,7 +20,7 @@ MAX_COORDINATE = 1e12
 class Scan:
     """Finite points in file order, in read-only arrays. Build one with `from_points`."""
 
-    positions: np.ndarray  # (n, 3) float32, relative to `origin`, in the file's units and axes
+    positions: np.ndarray  # (n, 3) float32: the file's coordinates times `stretch`, less `origin`
     origin: np.ndarray = field(default_factory=lambda: np.zeros(3))  # float64
     colors: np.ndarray | None = None  # (n, 3) uint8
     labels: np.ndarray | None = None  # (n,) int16 true classes: into `classes`, or UNLABELLED
@@ -35,6 +35,9 @@ class Scan:
     las_header: Any = None  # of a LAS source, whose layout and records an export then keeps
     las_colors: np.ndarray | None = None  # (n, 3) uint16, as a LAS source has them
     precise: np.ndarray | None = None  # (n, 3) the file's coordinates, where `positions` rounds
+    # (3,) float64. Ones, unless the file's axes differ in unit, as with Z in feet or X in degrees.
+    stretch: np.ndarray = field(default_factory=lambda: np.ones(3))
+    metres_per_unit: float | None = None  # of `positions`, if the file states it
 
     def __post_init__(self) -> None:
         if self.precise is not None and not self._is_rounded_from(self.precise):
@@ -46,7 +49,8 @@ class Scan:
 
     def _is_rounded_from(self, precise: np.ndarray) -> bool:
         return len(precise) == len(self) and np.array_equal(
-            (_sample(precise) - self.origin).astype(np.float32), _sample(self.positions)
+            (_sample(precise) * self.stretch - self.origin).astype(np.float32),
+            _sample(self.positions),
         )
 
     @classmethod
@@ -75,7 +79,7 @@ class Scan:
         count = len(points)
         check_count(count)
         finite = _finite_rows(points)
-        origin = _origin_for(points if finite is None else points[finite])
+        origin = origin_of(points if finite is None else points[finite])
         positions, precise = _around(origin, points)
         if colors is not None:
             colors = color_bytes(_numbers("colours", colors, (count, 3), copy))
@@ -118,14 +122,21 @@ class Scan:
         """`xyz[chosen]`, without building the rest."""
         if self.precise is not None:
             return self.precise[chosen].astype(np.float64)
-        return self.positions[chosen] + self.origin
+        return (self.positions[chosen] + self.origin) / self.stretch
 
     @property
     def bounds(self) -> np.ndarray:
         """The lowest and the highest corner, (2, 3), in the file's own coordinates."""
-        points, shift = (self.positions, self.origin) if self.precise is None else (self.precise, 0)
-        corners = np.array([(axis.min(), axis.max()) for axis in points.T], np.float64)
-        return corners.T + shift
+        points = self.positions if self.precise is None else self.precise
+        corners = np.array([(axis.min(), axis.max()) for axis in points.T], np.float64).T
+        return (corners + self.origin) / self.stretch if self.precise is None else corners
+
+    def stretched(self, stretch: ArrayLike) -> "Scan":
+        """The same points, with an origin of their own and each axis of `positions` scaled."""
+        xyz, stretch = self.xyz, np.array(stretch, np.float64)
+        origin = origin_of(scaled := xyz * stretch)
+        positions = (scaled - origin).astype(np.float32)
+        return replace(self, positions=positions, origin=origin, stretch=stretch, precise=xyz)
 
     def subset(self, chosen: np.ndarray) -> "Scan":
         """The points picked by a mask or by indices, and the faces that lie among them."""
@@ -220,12 +231,18 @@ def _finite_rows(points: np.ndarray) -> np.ndarray | None:
     return finite
 
 
-def _origin_for(points: np.ndarray) -> np.ndarray:
+def origin_of(rows: np.ndarray) -> np.ndarray:
     """Zero, or on each axis where the cloud is far from zero for its size, its middle."""
-    rows = np.sort(_sample(points), axis=0).astype(np.float64)
-    middle, stray = rows[len(rows) // 2], len(rows) // 20
-    size = (rows[-1 - stray] - rows[stray]).max()
+    if max(-rows.min(), rows.max()) <= min(1000, 100 * _middle_and_size(_sample(rows))[1]):
+        return np.zeros(3)  # plain from a sample, which spares most scans the rest
+    middle, size = _middle_and_size(rows)
     return np.where(np.abs(middle) > np.clip(1000, size, 1000 * size), middle.round(), 0.0)
+
+
+def _middle_and_size(rows: np.ndarray) -> tuple[np.ndarray, float]:
+    ranks = [len(rows) // 20, len(rows) // 2, len(rows) - 1 - len(rows) // 20]
+    low, middle, high = np.array([np.partition(a, ranks)[ranks] for a in rows.T], np.float64).T
+    return middle, (high - low).max()
 
 
 def _around(origin: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:

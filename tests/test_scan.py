@@ -65,3 +65,9 @@ def test_points_without_a_position_leave_with_their_values_and_faces():
 def test_bad_arrays_are_refused(arguments, cause):
     with pytest.raises(DanetError, match=cause):
         Scan.from_points(**arguments)
+
+
+def test_the_origin_does_not_depend_on_the_order_of_the_points():
+    rng = np.random.default_rng(0)
+    xyz = rng.uniform(0, 300, (5000, 3)) + 5e6
+    assert len({Scan.from_points(rng.permutation(xyz)).origin.tobytes() for _ in range(4)}) == 1

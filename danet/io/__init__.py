@@ -1,7 +1,8 @@
 """Reading and writing scans: one module a format, loaded on first use."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -12,15 +13,23 @@ import numpy as np
 from danet.atomic import replacing
 from danet.errors import DanetError, FileError, ScanError
 from danet.fields import Field
-from danet.io.columns import PREDICTION, Export
+from danet.io.columns import LEFT_OUT, PREDICTION, Export
 from danet.io.folders import annotations_of, find_scans, is_pointcept_room, scan_name, scans_in
 from danet.io.formats import FORMATS, format_of
 from danet.io.numbering import Numbering, with_numbered_labels
 from danet.progress import Progress, part, silent
-from danet.scan import Scan
+from danet.scan import Scan, origin_of
 from danet.targets import Inputs, check_targets
 
-__all__ = ["FORMATS", "check_writable", "find_scans", "read_scan", "write_scan"]
+__all__ = [
+    "FORMATS",
+    "Numbering",
+    "check_writable",
+    "find_scans",
+    "first_reading",
+    "read_scan",
+    "write_scan",
+]
 
 PathLike = str | os.PathLike[str]
 
@@ -39,10 +48,34 @@ def read_scan(
     path = Path(path)
     if class_list not in (None, *Numbering):
         raise DanetError(f"there is no class list {class_list!r}, only {', '.join(Numbering)}")
+    with _explained(path):
+        scan = _read(path, progress)
+        if LEFT_OUT in scan.fields:
+            scan = _without_left_out(scan)
+        if scan.crs and scan.metres_per_unit is None:
+            scan = _load("crs").with_stated_units(scan)
+        scan = with_numbered_labels(scan, stated=class_list is not None)
+    progress(1, "Reading")
+    return replace(scan, name=scan_name(path), path=path)
+
+
+def first_reading(path: PathLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The origin and positions that version 1 of stored corrections knows a scan by.
+
+    The third array says which of those points `read_scan` keeps.
+    """
+    with _explained(Path(path)):
+        scan = _read(Path(path), silent)
+    origin = origin_of(scan.coordinates(slice(None, None, len(scan) // 1000 + 1)))
+    kept = scan.fields.get(LEFT_OUT, np.zeros(len(scan))) == 0
+    return origin, (scan.xyz - origin).astype(np.float32), kept
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
     try:
         with np.errstate(all="ignore"):
-            scan = (_read_folder if path.is_dir() else _read_file)(path, progress)
-            scan = with_numbered_labels(scan, stated=class_list is not None)
+            yield
     except DanetError as error:
         raise ScanError(path, str(error)) from error
     except FileNotFoundError as error:
@@ -54,8 +87,17 @@ def read_scan(
     except Exception as error:  # Each format's library has its own ways to fail on a bad file.
         detail = " ".join(str(error).split())[:120] or type(error).__name__
         raise ScanError(path, f"it is damaged or cut off ({detail})") from error
-    progress(1, "Reading")
-    return replace(scan, name=scan_name(path), path=path)
+
+
+def _without_left_out(scan: Scan) -> Scan:
+    fields = dict(scan.fields)
+    if (unwanted := fields.pop(LEFT_OUT)).all():
+        raise DanetError(f"none of its points is left. {' '.join(scan.notes)}")
+    return replace(scan, fields=fields).subset(unwanted == 0).stretched(scan.stretch)
+
+
+def _read(path: Path, progress: Progress) -> Scan:
+    return (_read_folder if path.is_dir() else _read_file)(path, progress)
 
 
 def _read_file(path: Path, progress: Progress) -> Scan:
@@ -79,7 +121,7 @@ def _read_folder(folder: Path, progress: Progress) -> Scan:
     scans = scans_in(folder)
     if len(scans) != 1:
         raise DanetError(f"this folder holds {len(scans) or 'no'} scans; open one scan or room")
-    return (_read_folder if scans[0].is_dir() else _read_file)(scans[0], progress)
+    return _read(scans[0], progress)
 
 
 def check_writable(

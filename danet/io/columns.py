@@ -21,6 +21,8 @@ AXES = ("x", "y", "z")
 RGB = ("red", "green", "blue")
 NORMAL = ("nx", "ny", "nz")
 _LABEL_NAMES = ("label", "class", "labels", "semantic_label")
+LEFT_OUT = "left\nout"
+"""A reader's column that is 1 for points that are no data."""
 PREDICTION = "prediction"
 CUSTOM_LABEL = "custom_label"
 """True labels of any class list but S3DIS's go by this name, so that they are not taken for
@@ -33,7 +35,7 @@ _COLOR_NAMES = (
     ("rf", "gf", "bf"),  # CloudCompare
     ("rgb:0", "rgb:1", "rgb:2"),  # ParaView
 )
-_SPLAT_COLOR = ("f_dc_0", "f_dc_1", "f_dc_2")
+SPLAT_COLOR = ("f_dc_0", "f_dc_1", "f_dc_2")
 _RESULT = {PREDICTION, "confidence", "density"}  # every saved result has these
 _LEGEND_VERSION = 1
 CHUNK = 1 << 18
@@ -48,6 +50,14 @@ def spans(count: int, progress: Progress, step: str) -> Iterator[slice]:
 
 def cut_off(claimed: int, held: int, what: str = "points") -> DanetError:
     return DanetError(f"it is cut off: its header promises {claimed:,} {what}, it holds {held:,}")
+
+
+def leaving_out(columns: Columns, unwanted: np.ndarray, why: str) -> list[str]:
+    """Mark the points that `read_scan` is to leave out, and return a note on them."""
+    if not (count := np.count_nonzero(unwanted)):
+        return []
+    columns[LEFT_OUT] = unwanted
+    return [f"Left out {count:,} of {len(unwanted):,} points {why}."]
 
 
 def to_scan(
@@ -74,8 +84,8 @@ def to_scan(
     check_count(len(xyz))
 
     colors = next((found for group in _COLOR_NAMES if (found := take(group)) is not None), None)
-    if colors is None and all(name in rest for name in _SPLAT_COLOR):
-        colors = (0.5 + 0.2820948 * np.stack([rest[name] for name in _SPLAT_COLOR], 1)).clip(0, 1)
+    if colors is None and all(name in rest for name in SPLAT_COLOR):
+        colors = (0.5 + 0.2820948 * np.stack([rest[name] for name in SPLAT_COLOR], 1)).clip(0, 1)
     if colors is not None and not (colors[0].any() or colors.any()):
         colors = None
 
@@ -122,18 +132,19 @@ class Export:
     scan: Scan
     columns: Columns
     legends: dict[str, ClassList]
+    renamed: dict[str, str]  # the column of each of the scan's own fields
 
     @classmethod
     def of(cls, scan: Scan, added: Sequence[Field]) -> "Export":
         """A new result replaces an earlier one. Any other field whose name is taken stays."""
         taken = {field.name.casefold() for field in added}
         stale = {*_RESULT, "attention"} if taken & scan.fields.keys() >= _RESULT else set()
-        fields = [
-            Field("input_" * (k.casefold() in taken) + k, v, classes=scan.field_classes.get(k))
+        own = {
+            k: Field("input_" * (k.casefold() in taken) + k, v, classes=scan.field_classes.get(k))
             for k, v in scan.fields.items()
             if k not in stale
-        ]
-        fields += added
+        }
+        fields = [*own.values(), *added]
         if scan.labels is not None:
             name = "label" if scan.classes.names == S3DIS_CLASSES.names else CUSTOM_LABEL
             fields.insert(0, Field(name, scan.labels, classes=scan.classes))
@@ -149,17 +160,18 @@ class Export:
             columns[name] = values.astype(plain, copy=False)
             if field.classes is not None:
                 legends[name] = field.classes
-        return cls(scan, columns, legends)
+        renamed = dict(zip(own, names[scan.labels is not None :], strict=False))
+        return cls(scan, columns, legends, renamed)
 
     def subset(self, chosen: np.ndarray) -> "Export":
         columns = {name: values[chosen] for name, values in self.columns.items()}
         bare = replace(self.scan, fields={}, labels=None)  # which `columns` hold already
-        return Export(bare.subset(chosen), columns, self.legends)
+        return replace(self, scan=bare.subset(chosen), columns=columns)
 
     def rows(self, span: slice | np.ndarray) -> Columns:
         """Every column of the points in `span`. Coordinates are float32 if that loses nothing."""
         scan = self.scan
-        plain = scan.precise is None and not scan.origin.any()
+        plain = scan.precise is None and not scan.origin.any() and (scan.stretch == 1).all()
         xyz = scan.positions[span] if plain else scan.coordinates(span)
         rows = dict(zip(AXES, xyz.T, strict=True))
         if scan.colors is not None:

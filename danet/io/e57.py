@@ -9,6 +9,7 @@ import numpy as np
 
 from danet.errors import DanetError
 from danet.io.columns import AXES, CHUNK, NORMAL, RGB, Columns, cut_off, to_scan
+from danet.io.stations import HAS_COLOR, fill_colors, leaving_out_misses
 from danet.progress import Progress
 from danet.scan import Scan, check_count
 
@@ -20,6 +21,7 @@ except ImportError as error:
 _CARTESIAN = ("cartesianX", "cartesianY", "cartesianZ")
 _SPHERICAL = ("sphericalRange", "sphericalAzimuth", "sphericalElevation")
 _COLOR = ("colorRed", "colorGreen", "colorBlue")
+_MISSED = "missed"
 _NORMAL = ("nor:normalX", "nor:normalY", "nor:normalZ")
 
 
@@ -46,21 +48,26 @@ def _read_image(image: Any, progress: Progress) -> Scan:
     total = sum(scan["points"].childCount() for scan in scans)
     check_count(total)
     columns: Columns = {}
+    colored, missed = np.zeros((2, total), bool)
     done = 0
     for number, scan in enumerate(scans, 1):
         for chunk in _chunks(image, scan):
             progress(done / total, "Reading")
-            count = len(chunk["x"])
+            span = slice(done, done := done + len(chunk["x"]))
+            colored[span], missed[span] = chunk.pop(HAS_COLOR), chunk.pop(_MISSED)
             if len(scans) > 1:
-                chunk["scan"] = np.full(count, number, np.int32)
+                chunk["scan"] = np.full(len(chunk["x"]), number, np.int32)
             for name, values in chunk.items():
                 if name not in columns:  # Scans may differ in what they record.
-                    columns[name] = np.zeros(total, values.dtype)
-                columns[name][done : done + count] = values
-            done += count
+                    unknown = np.nan if values.dtype.kind == "f" else 0
+                    columns[name] = np.full(total, unknown, values.dtype)
+                columns[name][span] = values
     if done < total:
         raise cut_off(total, done)
-    return to_scan(columns, crs=_value(root, "coordinateMetadata", "").strip())
+    real = np.isfinite(columns["x"]) & ~missed
+    notes = fill_colors(columns, colored, real) + leaving_out_misses(columns, missed)
+    crs = _value(root, "coordinateMetadata", "").strip()
+    return to_scan(columns, notes=notes, crs=crs, metres_per_unit=1.0)
 
 
 def _value(node: Any, path: str, default: Any) -> Any:
@@ -99,12 +106,18 @@ def _convert(raw: Columns, scan: Any, nodes: dict[str, Any]) -> Columns:
         flat = reach * np.cos(elevation)
         xyz = np.stack([flat * np.cos(azimuth), flat * np.sin(azimuth), reach * np.sin(elevation)])
         invalid = raw.get("sphericalInvalidState")
+    missed = ~xyz.any(axis=0)
     rotation = _rotation(scan)
     xyz = rotation @ xyz + [[_value(scan, f"pose/translation/{axis}", 0.0)] for axis in AXES]
     if invalid is not None:
-        xyz[:, invalid != 0] = np.nan
+        xyz[:, invalid != 0], missed[invalid != 0] = np.nan, False
     columns = dict(zip(AXES, xyz, strict=True))
+    columns |= {_MISSED: missed, HAS_COLOR: np.zeros_like(missed)}
+    for name, flag in (("intensity", "isIntensityInvalid"), ("timeStamp", "isTimeStampInvalid")):
+        if name in raw and flag in raw:
+            raw[name][raw[flag] != 0] = np.nan
     if raw.keys() >= set(_COLOR):
+        columns[HAS_COLOR] |= raw.get("isColorInvalid", 0) == 0
         for name, channel in zip(_COLOR, RGB, strict=True):
             low, high = _color_range(scan, name, nodes[name])
             scaled = (raw.pop(name) - low) * (65535 / (high - low))

@@ -27,7 +27,8 @@ def with_surface(scan: Scan, spacing: float | None = None) -> Scan:
     """
     if scan.faces is None:
         return scan
-    a, b, c = scan.positions[scan.faces.T].astype(np.float64)
+    faces = _by_place(scan.positions, scan.faces)
+    a, b, c = scan.positions[faces.T].astype(np.float64)
     areas = np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2
     if not areas.any():
         return scan
@@ -36,7 +37,7 @@ def with_surface(scan: Scan, spacing: float | None = None) -> Scan:
     rng = np.random.default_rng(0)
     # A mesh has half a vertex a face already.
     wanted = np.maximum(areas / area_of_one - 0.5, 0)
-    corners = np.repeat(scan.faces, (wanted + rng.random(len(areas))).astype(np.int64), axis=0)
+    corners = np.repeat(faces, (wanted + rng.random(len(areas))).astype(np.int64), axis=0)
     if not len(corners):
         return scan
     weights = rng.dirichlet(np.ones(3), len(corners)).astype(np.float32)
@@ -51,3 +52,12 @@ def with_surface(scan: Scan, spacing: float | None = None) -> Scan:
     dense = replace(scan, faces=None).subset(np.concatenate([np.arange(len(scan)), nearest]))
     colors = None if scan.colors is None else blended(scan.colors)
     return replace(dense, positions=blended(scan.positions), colors=colors, precise=None)
+
+
+def _by_place(positions: np.ndarray, faces: np.ndarray) -> np.ndarray:
+    """Faces and their corners in an order that depends only on where they are."""
+    order = np.lexsort(positions.T)
+    ranks = np.zeros(len(positions), np.int32)
+    ranks[order[1:]] = np.diff(positions[order], axis=0).any(axis=1).cumsum()
+    faces = np.take_along_axis(faces, ranks[faces].argsort(axis=1), axis=1)
+    return faces[np.lexsort(ranks[faces].T)]

@@ -28,6 +28,7 @@ from danet.io.columns import (
     AXES,
     NORMAL,
     RGB,
+    SPLAT_COLOR,
     Columns,
     Export,
     cut_off,
@@ -38,6 +39,7 @@ from danet.io.columns import (
 )
 from danet.io.mesh import triangles
 from danet.io.records import as_declared, bytes_left, pack
+from danet.names import unique_names
 from danet.progress import Progress, part
 from danet.scan import Scan, check_count
 
@@ -52,6 +54,9 @@ _TYPE_NAMES = {
     "f8": "double",
 }
 _LEGEND, _CRS = "danet_classes ", "danet_crs "
+_MORE = "danet_more "  # goes on with the comment above
+_LONGEST_COMMENT, _LONGEST_NAME = 900, 240  # CloudCompare aborts past 1,023 and 255
+_SPLAT = re.compile(r"(f_dc|f_rest|scale|rot)_\d+|opacity", re.A)
 _CORNERS = ("vertex_indices", "vertex_index")
 # In a file without colour, CloudCompare takes the first property with "red" in its name for the
 # red channel, and "prediction" is one. This property of zeros takes its place.
@@ -83,7 +88,8 @@ def read(path: Path, progress: Progress) -> Scan:
     notes = ["It holds more than its header lists; the rest was not read."] if surplus else []
     legends: dict[str, ClassList] = {}
     crs = ""
-    for comment in chain(ply.comments, *(element.comments for element in ply)):
+    comments = "\n".join(chain(ply.comments, *(element.comments for element in ply)))
+    for comment in comments.replace(f"\n{_MORE}", "").split("\n"):
         if comment.startswith(_LEGEND):
             legends |= legend_from_json(comment.removeprefix(_LEGEND))
         elif comment.startswith(_CRS):
@@ -194,23 +200,24 @@ def _read_text(
 def write(export: Export, path: Path, progress: Progress) -> None:
     """A span at a time: plyfile writes only from a whole second copy of the scan."""
     scan = export.scan
+    names = _property_names(export)
 
     def rows(span: slice) -> Columns:
         columns = export.rows(span)
-        plain = {name: columns.pop(name) for name in AXES + RGB * (scan.colors is not None)}
-        if scan.colors is None and any("red" in name.lower() for name in columns):
+        plain = {name: columns[name] for name in AXES + RGB * (scan.colors is not None)}
+        if scan.colors is None and any("red" in name.lower() for name in names):
             plain[_DECOY] = np.zeros(len(plain["x"]), np.uint8)
-        # CloudCompare shows the properties whose names start with "scalar_".
-        return plain | {k if k in NORMAL else f"scalar_{k}": v for k, v in columns.items()}
+        return plain | {name: columns[column] for column, name in names.items()}
 
     codes = {name: values.dtype.str[1:] for name, values in rows(slice(0)).items()}
     types = {name: code if code in _TYPE_NAMES else "f8" for name, code in codes.items()}
-    crs = quote(" ".join(scan.crs.split()), safe=_ASCII.replace("%", ""))
+    comments = [_LEGEND + legend_to_json(*legend) for legend in export.legends.items()]
+    if scan.crs:
+        comments.append(_CRS + quote(" ".join(scan.crs.split()), safe=_ASCII.replace("%", "")))
     header = [
         "ply",
         "format binary_little_endian 1.0",
-        *(f"comment {_LEGEND}{legend_to_json(*legend)}" for legend in export.legends.items()),
-        *([f"comment {_CRS}{crs}"] if crs else []),
+        *(f"comment {line}" for comment in comments for line in _wrapped(comment)),
         f"element vertex {len(scan)}",
         *(f"property {_TYPE_NAMES[code]} {name}" for name, code in types.items()),
     ]
@@ -224,3 +231,32 @@ def write(export: Export, path: Path, progress: Progress) -> None:
         if scan.faces is not None:
             faces = {"size": np.full(len(scan.faces), 3), "corners": scan.faces}
             file.write(pack(faces, np.dtype([("size", "u1"), ("corners", "<i4", 3)])).data)
+
+
+def _property_names(export: Export) -> dict[str, str]:
+    """Each column's name in the header, which is ASCII, in the order to write them.
+
+    CloudCompare shows those that start with "scalar_", and opens coloured by the first, which
+    must therefore vary.
+    """
+    columns = export.columns
+    plain = [name for name in columns if name in NORMAL]
+    if export.scan.colors is not None and "alpha" in columns:
+        plain.insert(0, "alpha")
+    if all(name in columns for name in SPLAT_COLOR):  # which its viewers know by these names
+        plain += filter(_SPLAT.fullmatch, columns)
+    shown = [name for name in columns if name not in plain]
+    first = next((name for name in shown if columns[name].min() != columns[name].max()), None)
+    shown.sort(key=lambda name: name != first)
+
+    def short(name: str) -> str:
+        return quote(name) if len(quote(name)) <= _LONGEST_NAME else short(name[:-1])
+
+    words = unique_names(f"scalar_{short(name[:_LONGEST_NAME])}" for name in shown)
+    return dict(zip(plain + shown, plain + words, strict=True))
+
+
+def _wrapped(comment: str) -> list[str]:
+    """Cut only between two characters that are not spaces, which a reader would strip."""
+    first, *rest = re.findall(rf".{{1,{_LONGEST_COMMENT}}}(?<! )(?! )|.+", comment)
+    return [first, *(_MORE + piece for piece in rest)]

@@ -75,3 +75,28 @@ def test_cut_off_and_altered_files(tmp_path, cloud, refusal):
         assert "damaged" in refusal(
             "b.e57", content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :]
         )
+
+
+def test_invalid_or_absent_colours_and_intensities_are_no_data(tmp_path, cloud):
+    bare = dict(zip(CARTESIAN, cloud.xyz.T, strict=True))
+    invalid = (np.arange(60) < 10).astype(int)
+    full = bare | {
+        "intensity": np.ones(60),
+        "isIntensityInvalid": invalid,
+        "isColorInvalid": invalid,
+    }
+    full |= dict.fromkeys(COLOR, np.where(invalid, 0, 200 * 257))
+    scan = save(tmp_path / "a.e57", (full, {}), (bare, {}))
+    known = [0] * 10 + [1] * 50 + [0] * 60
+    assert (scan.colors == 200).all()
+    assert scan.fields["has_color"].tolist() == known
+    assert_array_equal(scan.fields["intensity"], np.where(known, 1, np.nan))
+    assert "70 points have no colour" in scan.notes[0]
+    assert save(tmp_path / "b.e57", (full | {"isColorInvalid": invalid | 1}, {})).colors is None
+
+
+def test_unflagged_misses_are_left_out(tmp_path, cloud):
+    columns = dict(zip(CARTESIAN, np.vstack([np.zeros((99, 3)), cloud.xyz]).T, strict=True))
+    scan = save(tmp_path / "a.e57", (columns, {"translation": {"x": 9.0, "y": 0.0, "z": 0.0}}))
+    assert_allclose(scan.xyz, cloud.xyz + np.array([9, 0, 0]))
+    assert "99 of 159" in scan.notes[0]

@@ -37,3 +37,13 @@ def test_clouds_and_fine_meshes_stay_as_they_are(cloud):
     fine = Scan.from_points(np.eye(3) / 100, faces=[[0, 1, 2]])
     assert with_surface(cloud) is cloud
     assert with_surface(fine, 0.02) is fine
+
+
+def test_samples_do_not_depend_on_the_order_of_vertices_faces_or_corners(cloud):
+    rng = np.random.default_rng(0)
+    faces, order = rng.permutation(60).reshape(-1, 3), rng.permutation(60)
+    shuffled = np.roll(rng.permutation(order.argsort()[faces]), 1, axis=1)
+    first = with_surface(Scan.from_points(cloud.xyz, faces=faces), 0.5)
+    second = with_surface(Scan.from_points(cloud.xyz[order], faces=shuffled), 0.5)
+    assert len(first) > 100
+    assert_array_equal(first.xyz[60:], second.xyz[60:])

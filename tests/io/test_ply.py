@@ -182,3 +182,33 @@ def test_points_beyond_the_headers_count_are_reported(opened):
     header = HEADER.format("ascii", 1) + "end_header\n1 2 3\n"
     assert "not read" in opened("a.ply", header + "4 5 6\n").notes[0]
     assert not opened("a.ply", header + "\r\n\n").notes
+
+
+def written(tmp_path, scan, fields=()):
+    write_scan(scan, tmp_path / "a.ply", fields)
+    return plyfile.PlyData.read(tmp_path / "a.ply", mmap=False), read_scan(tmp_path / "a.ply")
+
+
+def test_the_field_that_cloudcompare_opens_with_is_not_a_constant(tmp_path, cloud):
+    fields = {"station": np.ones(60), "alpha": np.full(60, 255, "u1"), "heat": np.arange(60)}
+    theirs, ours = written(tmp_path, Scan.from_points(cloud.xyz, cloud.colors, fields=fields))
+    names = theirs["vertex"].data.dtype.names
+    assert names[6:] == ("alpha", "scalar_heat", "scalar_station")
+    assert ours.fields.keys() == fields.keys()
+
+
+def test_the_header_is_ascii_in_lines_that_cloudcompare_can_hold(tmp_path, cloud):
+    classes = ClassList(tuple(f"Tür  {i}" for i in range(200)), ("#123456",) * 200)
+    fields = [Field("höhe_点", np.arange(60), classes=classes), Field("点" * 99, np.arange(60))]
+    scan = Scan.from_points(cloud.xyz, crs='PROJCRS["' + "a b" * 999 + '"]')
+    theirs, ours = written(tmp_path, scan, fields)
+    assert max(map(len, theirs.comments)) < 1000
+    assert max(map(len, theirs["vertex"].data.dtype.names)) < 256
+    assert (ours.crs, ours.field_classes) == (scan.crs, {"höhe_点": classes})
+
+
+def test_a_saved_splat_stays_a_splat(tmp_path, opened):
+    names = ["f_dc_0", "f_dc_1", "f_dc_2", "f_rest_0", "opacity", "scale_0", "rot_3"]
+    scan = opened("in.ply", ply(np.eye(3), dict.fromkeys(names, np.ones(3, "f4"))))
+    theirs, _ = written(tmp_path, scan, [Field("density", np.arange(3))])
+    assert theirs["vertex"].data.dtype.names[6:] == (*names, "scalar_density")
