@@ -6,11 +6,11 @@ from types import ModuleType
 from torch import Tensor
 
 from danet.devices import runs_triton
-from danet.kernels import cpu, reference
+from danet.kernels import chunked, cpu
 
 
 def backend(tensor: Tensor) -> ModuleType:
     """The fastest backend for the tensor's device."""
     if tensor.is_cpu:
         return cpu
-    return import_module("danet.kernels.cuda") if runs_triton(tensor.device) else reference
+    return import_module("danet.kernels.cuda") if runs_triton(tensor.device) else chunked

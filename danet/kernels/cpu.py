@@ -9,12 +9,13 @@ from torch import Tensor, nn
 from danet.compiled import spread
 from danet.kernels import fused
 from danet.kernels import numba_loops as loops
+from danet.kernels.checks import check_blend, check_edges
 from danet.kernels.reference import EDGE_ROWS, REACH, SLOPE, USUAL_LENGTH
-from danet.kernels.spare_rows import with_spare_rows
 from danet.lanes import LANES, width_of
 
 
 def edges(positions: Tensor, density: Tensor, neighbours: Tensor, spacing: float) -> Tensor:
+    check_edges(positions, density, neighbours, spacing)
     count = neighbours.numel()
     rows = np.empty((EDGE_ROWS, count + -count % LANES), np.float32)
     rows[:, count:] = 0
@@ -25,14 +26,13 @@ def edges(positions: Tensor, density: Tensor, neighbours: Tensor, spacing: float
 
 
 def edge_weights(edges: Tensor, first: Tensor, second: Tensor) -> Tensor:
-    return fused.EdgeWeights.apply(edges, first, second, _weigh, _weigh_backward)
+    weights = fused.EdgeWeights.apply(_padded(edges), first, second, _weigh, _weigh_backward)
+    return _unpadded(weights, edges)
 
 
 def convolve(features: Tensor, kernel: Tensor, weights: Tensor, neighbours: Tensor) -> Tensor:
     pooling = fused.Pooling(_pool, _pool_backward)
-    pooled = fused.convolve(
-        pooling, with_spare_rows(features), _padded(kernel), weights, neighbours
-    )
+    pooled = fused.convolve(pooling, features, _padded(kernel), weights, neighbours)
     return _unpadded(pooled, kernel)
 
 
@@ -42,6 +42,7 @@ def gather(features: Tensor, indices: Tensor) -> Tensor:
 
 
 def blend(features: Tensor, indices: Tensor, weights: Tensor) -> Tensor:
+    check_blend(features, indices, weights)
     return _unpadded(_Blend.apply(_padded(features), indices, weights), features)
 
 

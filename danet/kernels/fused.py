@@ -1,10 +1,14 @@
-"""DAConv around a fused gather, sum and max: what the Numba and Triton backends share."""
+"""DAConv around a fused gather, sum and max: what the backends share."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
+
+from danet.errors import DanetError
+from danet.kernels.checks import check_convolve, check_edge_weights
+from danet.kernels.spare_rows import with_spare_rows
 
 
 class Pooling(NamedTuple):
@@ -19,9 +23,13 @@ class Pooling(NamedTuple):
 def convolve(
     pooling: Pooling, features: Tensor, kernel: Tensor, weights: Tensor, neighbours: Tensor
 ) -> Tensor:
+    check_convolve(features, kernel, weights, neighbours)
     device = features.device.type
     dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else kernel.dtype
-    return _Convolve.apply(features.to(dtype), kernel.to(dtype), weights, neighbours, pooling)
+    if device == "cpu" and dtype == torch.float16:
+        raise DanetError("On the CPU, DAConv runs in float32 or bfloat16, not in float16.")
+    factors = with_spare_rows(features).to(dtype), kernel.to(dtype)
+    return _Convolve.apply(*factors, weights.contiguous(), neighbours, pooling)
 
 
 class _Convolve(torch.autograd.Function):
@@ -66,6 +74,8 @@ class EdgeWeights(torch.autograd.Function):
         weigh: Callable[[Tensor, Tensor, Tensor, Tensor], None],
         weigh_backward: Callable[[Tensor, Tensor, Tensor, Tensor], list[Tensor]],
     ) -> Tensor:
+        check_edge_weights(edges, first, second)
+        first, second = first.contiguous(), second.contiguous()
         context.save_for_backward(edges, first, second)
         context.weigh_backward = weigh_backward
         weights = edges.new_empty(len(second), edges.shape[1])

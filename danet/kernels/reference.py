@@ -1,4 +1,4 @@
-"""The network's heavy steps in plain PyTorch: the definition, and what runs off the CPU."""
+"""The network's heavy steps in plain PyTorch: the definition that the backends are held to."""
 
 import torch
 from torch import Tensor, nn

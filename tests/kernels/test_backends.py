@@ -1,24 +1,32 @@
 from functools import partial
+from importlib import import_module
+from unittest import mock
 
 import pytest
 import torch
+from torch.utils._python_dispatch import TorchDispatchMode
 
-from danet.kernels import cpu, reference
+from danet.devices import available_devices
+from danet.kernels import backend, cpu, reference
 from danet.kernels.spare_rows import with_spare_rows
 from danet.nn.linear import Linear
 
 
-@pytest.fixture(params=["numba", "triton"])
-def fused(request):
+@pytest.fixture(params=["numba", "chunked", "triton"])
+def fused(request, monkeypatch):
     """A fused backend's functions by name, taking and giving CPU tensors.
 
     With no GPU, Triton's interpreter runs them.
     """
     if request.param == "numba":
         return lambda name: getattr(cpu, name)
-    cuda = pytest.importorskip("danet.kernels.cuda")
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    return lambda name: lambda *tensors: getattr(cuda, name)(*(t.to(device) for t in tensors)).cpu()
+    if request.param == "chunked":
+        monkeypatch.setattr("danet.kernels.chunked.CHUNK", 5000)
+        form, device = import_module("danet.kernels.chunked"), available_devices()[0]
+    else:
+        form = pytest.importorskip("danet.kernels.cuda")
+        device = "cuda" if torch.cuda.is_available() else "cpu"
+    return lambda name: lambda *tensors: getattr(form, name)(*(t.to(device) for t in tensors)).cpu()
 
 
 def run(step, tensors, *constants):
@@ -50,6 +58,31 @@ def test_convolve_equals_the_reference_in_values_and_gradients(fused, sizes):
     torch.testing.assert_close(ours, expected, rtol=1e-4, atol=1e-3)
 
 
+def test_without_triton_neither_pass_makes_a_tensor_much_larger_than_the_features():
+    sizes = []
+
+    class Measuring(TorchDispatchMode):
+        def __torch_dispatch__(self, function, types, arguments=(), keywords=None):
+            result = function(*arguments, **(keywords or {}))
+            sizes.append(result.numel() if isinstance(result, torch.Tensor) else 0)
+            return result
+
+    points, count, basis, width = 250_000, 16, 8, 32
+    shapes = (points, 6), (6, basis, width), (16, 7), (basis, 17)
+    features, kernel, *matrices = (torch.empty(s, device="meta").requires_grad_() for s in shapes)
+    edges = torch.empty(6, points * count, device="meta")
+    neighbours = torch.empty(points, count, dtype=torch.int32, device="meta")
+    form = backend(features)
+    with (
+        mock.patch("torch.autocast"),
+        mock.patch("torch.is_autocast_enabled", return_value=False),
+        Measuring(),
+    ):
+        weights = form.edge_weights(edges, *matrices)
+        form.convolve(features, kernel, weights, neighbours).sum().backward()
+    assert max(sizes) == points * basis * width
+
+
 @pytest.mark.parametrize("threads", [1, 2, 5])
 def test_threads_share_the_backward_pass_among_points_in_spatial_order(monkeypatch, threads):
     monkeypatch.setattr("danet.compiled.THREADS", threads)
@@ -70,10 +103,13 @@ def test_spare_rows_make_sizes_recur_and_change_no_result():
     torch.testing.assert_close(ours, expected, rtol=0.01, atol=0.01)
 
 
-def test_convolve_in_bfloat16_stays_close():
+@pytest.mark.parametrize("form", ["cpu", "chunked"])
+def test_convolve_in_bfloat16_stays_close(form):
     tensors, neighbours = convolution(300, 16, 32, 4, 32)
     with torch.autocast("cpu", torch.bfloat16):
-        value, *gradients = run(cpu.convolve, tensors, neighbours)
+        value, *gradients = run(
+            import_module(f"danet.kernels.{form}").convolve, tensors, neighbours
+        )
     exact, *exact_gradients = run(reference.convolve, tensors, neighbours)
     assert (value - exact).norm() < 0.01 * exact.norm()
     for ours, theirs in zip(gradients, exact_gradients, strict=True):
@@ -100,12 +136,12 @@ def test_blend_equals_the_reference_in_values_and_gradients(channels):
     torch.testing.assert_close(run(cpu.blend, features, *constants), expected, rtol=1e-4, atol=1e-3)
 
 
-@pytest.mark.parametrize("backend", [cpu, reference])
-def test_edges_hold_offset_length_and_both_densities(backend):
+@pytest.mark.parametrize("form", [cpu, reference])
+def test_edges_hold_offset_length_and_both_densities(form):
     torch.manual_seed(0)
     positions, density = torch.randn(40, 3), torch.randn(40)
     neighbours = torch.randint(40, (7, 5), dtype=torch.int32)
-    edges = backend.edges(positions, density, neighbours, 0.3)[:, :35].view(6, 7, 5)
+    edges = form.edges(positions, density, neighbours, 0.3)[:, :35].view(6, 7, 5)
     for row, (i, *others) in enumerate(neighbours.tolist()):
         for rank, j in enumerate([i, *others]):
             offset = (positions[j] - positions[i]) / 0.3
