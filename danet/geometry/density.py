@@ -7,13 +7,22 @@ from numpy.typing import ArrayLike
 
 from danet.compiled import kernel, spread
 from danet.errors import DanetError
-from danet.geometry.tree import MAX_DEPTH, box_distance, build_tree, load_packet, point_distance
+from danet.geometry.tree import (
+    MAX_DEPTH,
+    MAX_REACH,
+    box_distance,
+    build_tree,
+    load_packet,
+    point_distance,
+)
 from danet.geometry.voxels import read_only, voxelise
 from danet.lanes import LANES, any_lane, splat, store
 from danet.progress import Progress, silent
 
 _CELL = 0.6  # in bandwidths: the points of a cell this wide act as one at their centroid
 _REACH = 3.8  # in bandwidths: leaves beyond this add too little to count
+_BANDWIDTHS = 1e-9, 1e9  # beyond these the result does not fit a float32
+_MOST_BANDWIDTHS = 1e15  # from zero to a point, so that its cell has a number
 _POINTS_A_REPORT = 1 << 20
 
 
@@ -22,6 +31,7 @@ def density(xyz: ArrayLike, bandwidth: float, progress: Progress = silent) -> np
 
     With `xyz` (n, 3) and `bandwidth` σ in metres, the result is points a cubic metre.
     """
+    bandwidth = float(bandwidth)
     positions = _checked(np.asarray(xyz), bandwidth)
     result = np.empty(len(positions), np.float32)
     if not len(positions):
@@ -35,17 +45,25 @@ def density(xyz: ArrayLike, bandwidth: float, progress: Progress = silent) -> np
         progress(start / len(visit), "Estimating density")
         share = visit[start : start + _POINTS_A_REPORT]
         packets = -(-len(share) // LANES)
-        spread(_sum_kernels, packets, *tree, weights, positions, share, float(bandwidth), result)
+        spread(_sum_kernels, packets, *tree, weights, positions, share, bandwidth, result)
     return result
 
 
 def _checked(xyz: np.ndarray, bandwidth: float) -> np.ndarray:
-    if xyz.ndim != 2 or xyz.shape[1] != 3:
-        raise DanetError(f"Density needs points of shape (n, 3), not {xyz.shape}.")
+    if xyz.ndim != 2 or xyz.shape[1] != 3 or xyz.dtype.kind not in "iuf":
+        raise DanetError(f"Density needs numbers of shape (n, 3), not {xyz.shape} of {xyz.dtype}.")
     if not 0 < bandwidth < math.inf:
         raise DanetError(f"The bandwidth must be a number above zero, not {bandwidth}.")
-    if not np.isfinite(xyz).all():
+    least, most = _BANDWIDTHS
+    if not least <= bandwidth <= most:
+        raise DanetError(f"The bandwidth must be from {least:g} to {most:g}, not {bandwidth:g}.")
+    reach = np.maximum(-float(xyz.min(initial=0)), float(xyz.max(initial=0)))
+    if not np.isfinite(reach):
         raise DanetError("Density needs finite coordinates, and some are NaN or infinite.")
+    if reach > min(MAX_REACH / 2, _MOST_BANDWIDTHS * bandwidth):
+        raise DanetError(
+            f"A coordinate of {reach:g} is too large for a bandwidth of {bandwidth:g}."
+        )
     if xyz.dtype != np.float32 and len(xyz):
         # Survey coordinates do not fit a float32 until they are taken from a point among them.
         sample = xyz[:: len(xyz) // 1000 + 1]

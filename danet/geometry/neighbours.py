@@ -3,16 +3,17 @@
 import numpy as np
 
 from danet.compiled import kernel, spread
+from danet.errors import DanetError
 from danet.geometry.tree import (
     FAR,
     MAX_DEPTH,
     Tree,
     box_distance,
     build_tree,
+    checked_points,
     load_packet,
     point_distance,
 )
-from danet.geometry.voxels import read_only
 from danet.lanes import LANES, any_lane, load, splat, store, total, where
 
 
@@ -27,7 +28,8 @@ def nearest(
     if queries is None:
         found, distances = search(tree, positions, count, tree.order)
     else:
-        found, distances = search(tree, queries, count, build_tree(queries).order)
+        visit = build_tree(queries).order if len(queries) else None
+        found, distances = search(tree, queries, count, visit)
     return tree.order[found], distances
 
 
@@ -38,12 +40,25 @@ def search(
 
     It is fast when queries that are close in `visit` (by default, as given) are close in space.
     """
-    queries = read_only(np.asarray(queries, np.float32))
-    visit = np.arange(len(queries), dtype=np.int32) if visit is None else visit
+    queries = checked_points(queries)
+    if count < 1:
+        raise DanetError(f"At least one neighbour must be asked for, not {count}.")
+    if visit is None:
+        visit = np.arange(len(queries), dtype=np.int32)
+    elif not _is_permutation(visit, len(queries)):
+        raise DanetError("The order of visits must name each query once.")
     found = np.empty((len(queries), count), np.int32)
     distances = np.empty((len(queries), count), np.float32)
     spread(_search, -(-len(queries) // LANES), *tree, queries, visit, found, distances, grain=32)
     return found, distances
+
+
+def _is_permutation(order: np.ndarray, count: int) -> bool:
+    if order.shape != (count,) or not 0 <= order.min(initial=0) <= order.max(initial=0) < count:
+        return False
+    named = np.zeros(count, bool)
+    named[order] = True
+    return bool(named.all())
 
 
 @kernel

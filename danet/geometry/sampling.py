@@ -3,6 +3,7 @@
 import numpy as np
 
 from danet.compiled import kernel
+from danet.errors import DanetError
 from danet.geometry.tree import FAR, Tree, box_distance, load_leaf
 from danet.lanes import LANES, largest, load, store
 
@@ -13,7 +14,9 @@ def farthest_points(tree: Tree, spacing: float) -> np.ndarray:
     Stopping at a distance, not at a count, gives a level the same scale for every scanner.
     Indices are in tree order, and the first is 0.
     """
-    return _sample(*tree, spacing**2)
+    if not spacing >= 0:
+        raise DanetError(f"The spacing must be zero or more, not {spacing}.")
+    return _sample(*tree, min(float(spacing), FAR / 2) ** 2)  # the first point's gap is FAR
 
 
 @kernel

@@ -3,12 +3,15 @@
 import numpy as np
 
 from danet.compiled import kernel, spread
+from danet.errors import DanetError
 from danet.geometry.voxels import read_only
 
 
 def transformed(positions: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     """`positions` (..., 3) under a 4 × 4 affine `matrix`, as float32."""
     points = read_only(np.asarray(positions, np.float32))
+    if points.shape[-1] != 3 or matrix.shape != (4, 4):
+        raise DanetError(f"A matrix of {matrix.shape} cannot move points of shape {points.shape}.")
     moved = np.empty(points.shape, np.float32)
     arrays = matrix.astype(np.float32), points.reshape(-1, 3), moved.reshape(-1, 3)
     spread(_transform, points.size // 3, *arrays, grain=100_000)

@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from danet.compiled import kernel, spread
+from danet.errors import DanetError
 from danet.geometry.voxels import read_only
 from danet.lanes import LANES, load
 
 FAR = 1e15  # where a last leaf's unused places lie; its square still fits a float32
+MAX_REACH = FAR / 100  # of a coordinate, so that any two points are nearer than FAR
 MAX_DEPTH = 64
 _SHARED_LEAVES = 512  # a branch of more leaves than this is worth splitting between threads
 _MOST_BRANCHES = 16
@@ -23,9 +25,23 @@ class Tree(NamedTuple):
     leaf_of_node: np.ndarray  # (nodes,) int32; -1 for a node with children
 
 
+def checked_points(points: np.ndarray) -> np.ndarray:
+    """`points` as the kernels take them. Any that a walk of the tree would get lost on raise."""
+    points = np.asarray(points)
+    if points.ndim != 2 or points.shape[1] != 3 or points.dtype.kind not in "iuf":
+        raise DanetError(
+            f"Points must be numbers of shape (n, 3), not {points.shape} of {points.dtype}."
+        )
+    if len(points) and not -MAX_REACH <= float(points.min()) <= float(points.max()) <= MAX_REACH:
+        raise DanetError(f"Points need finite coordinates within ±{MAX_REACH:g}.")
+    return read_only(points.astype(np.float32, copy=False))
+
+
 def build_tree(positions: np.ndarray) -> Tree:
     """The tree over at least one point. Tree order keeps near points near in memory."""
-    positions = read_only(np.asarray(positions, np.float32))
+    positions = checked_points(positions)
+    if not len(positions):
+        raise DanetError("There are no points to search among.")
     keys, branches, *arrays = _unbuilt(len(positions))
     while len(branches):
         at_once = len(branches) >= _MOST_BRANCHES or branches[0, 2] <= _SHARED_LEAVES

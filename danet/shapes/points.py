@@ -6,6 +6,7 @@ import numpy as np
 
 from danet.card import Card
 from danet.errors import DanetError
+from danet.geometry.draw import draw_points
 from danet.geometry.orientation import Axis
 from danet.geometry.pyramid import build_pyramid
 from danet.geometry.sampling import farthest_points
@@ -44,7 +45,7 @@ def shape_points(scan: Scan, count: int, up: Axis) -> np.ndarray:
         on_a_face[: len(scan)] = False
         on_a_face[scan.faces] = True
         positions = positions[on_a_face]
-    return evenly(upright(positions, up), count)
+    return evenly(upright(draw_points(positions, _most_candidates(count)), up), count)
 
 
 def upright(positions: np.ndarray, up: Axis) -> np.ndarray:
@@ -55,9 +56,13 @@ def evenly(positions: np.ndarray, count: int) -> np.ndarray:
     """`positions`, or `count` of them by farthest-point sampling if there are more."""
     if len(positions) <= count:
         return positions
-    if len(positions) > (most := 10 * _CANDIDATES * count):
+    if len(positions) > (most := _most_candidates(count)):
         positions = positions[np.random.default_rng(0).choice(len(positions), most, replace=False)]
     return positions[_spread_out(in_unit_ball(positions), 0.25 / count**0.5)[:count]]
+
+
+def _most_candidates(count: int) -> int:
+    return 10 * _CANDIDATES * count
 
 
 def in_unit_ball(positions: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from danet.geometry.orientation.frame import Axis, Orientation, Units
 from danet.scan import Scan
 
 MAX_TILT = 60.0  # degrees
+FLOOR_REACH = 1_000.0  # metres from the scan, within which a floor may be given
 
 
 def find_orientation(
@@ -21,6 +22,7 @@ def find_orientation(
 ) -> Orientation:
     """Find whatever is not given. The arguments mean what `Orientation`'s fields do."""
     # Numba is slow to import, and the command line needs this package for its options.
+    from danet.geometry.draw import draw_points
     from danet.geometry.orientation.doubt import FEWEST_POINTS, doubt_about
     from danet.geometry.orientation.layout import Layout
     from danet.geometry.orientation.readings import likeliest_reading
@@ -40,9 +42,9 @@ def find_orientation(
     surface = sample_surface(scan.positions) if len(scan) >= FEWEST_POINTS else None
     if surface is None:
         found = Orientation(units or Units.METRES, up or Axis.Z, tilt or (0.0, 0.0))
-        gauge = _Gauge(found, scan.origin, scan.positions[0] if len(scan) else np.zeros(3))
-        lowest = min(found.apply(scan.positions[:FEWEST_POINTS])[:, 2], default=0.0)
-        lowest = float(lowest) if floor is None else gauge.height(floor)
+        points = draw_points(scan.positions, FEWEST_POINTS) if len(scan) else np.zeros((1, 3))
+        gauge, heights = _Gauge(found, scan.origin, points[0]), found.apply(points)[:, 2]
+        lowest = float(heights.min()) if floor is None else gauge.floor_height(floor, heights)
         doubt = "The scan has too few distinct points to be a room."
         return replace(found, lift=-lowest, floor=gauge.coordinate(lowest), doubt=doubt)
 
@@ -50,7 +52,9 @@ def find_orientation(
     found = settle(found, surface, keep_tilt=tilt is not None)
     layout = Layout(surface.transformed(found.rotation, found.metres_per_unit))
     gauge = _Gauge(found, scan.origin, np.median(surface.points, axis=1))
-    storeys = find_storeys(layout, None if floor is None else gauge.height(floor))
+    storeys = find_storeys(
+        layout, None if floor is None else gauge.floor_height(floor, layout.heights)
+    )
     lowest = storeys[0].floor
     found = replace(
         found,
@@ -71,8 +75,17 @@ class _Gauge:
         self._slope = float(rise[axis])
         self._offset = float(rise @ middle - rise[axis] * (middle[axis] + origin[axis]))
 
-    def height(self, coordinate: float) -> float:
-        return self._offset + self._slope * coordinate
+    def floor_height(self, coordinate: float, heights: np.ndarray) -> float:
+        """Far from the scan's `heights`, a floor would round them all to the same float32."""
+        height = self._offset + self._slope * float(coordinate)
+        low, high = float(heights.min()), float(heights.max())
+        if not low - FLOOR_REACH <= height <= high + FLOOR_REACH:
+            first, last = sorted(map(self.coordinate, (low, high)))
+            raise DanetError(
+                f"A floor at {coordinate:g} is nowhere near the scan, "
+                f"which lies between {first:z.1f} and {last:z.1f} on its up axis."
+            )
+        return height
 
     def coordinate(self, height: float) -> float:
         return (height - self._offset) / self._slope

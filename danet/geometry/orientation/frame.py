@@ -9,6 +9,8 @@ import numpy as np
 
 from danet.errors import DanetError
 
+_FARTHEST = 4e12  # metres: no scan has points so far apart
+
 
 class _Choice(StrEnum):
     @classmethod
@@ -72,6 +74,19 @@ class Orientation:
     storeys: tuple[float, ...] = (0.0,)  # upright floor heights, rising
     dividers: tuple[float, ...] = ()  # upright heights where one storey ends and the next begins
     doubt: str | None = None  # why this seems to be no room
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "units", Units.parse(self.units))
+        object.__setattr__(self, "up", Axis.parse(self.up))
+        if len(self.tilt) != 2 or not all(abs(lean) < 90 for lean in self.tilt):
+            raise DanetError(f"The tilt must be two angles of under 90 degrees, not {self.tilt}.")
+        if not math.isfinite(self.yaw_degrees):
+            raise DanetError(f"The walls' angle must be a finite number, not {self.yaw_degrees}.")
+        for height in (self.lift, self.floor * self.metres_per_unit, *self.storeys, *self.dividers):
+            if not abs(height) <= _FARTHEST:
+                raise DanetError(f"A floor cannot lie at a height of {height:g} m.")
+        if len(self.storeys) <= len(self.dividers):
+            raise DanetError("There must be a storey below and above each divider.")
 
     @property
     def metres_per_unit(self) -> float:

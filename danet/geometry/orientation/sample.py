@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from danet.geometry.draw import draw_points
 from danet.geometry.voxels import voxelise
 
 GLANCE = 2_000
@@ -28,7 +29,7 @@ class Bulk(NamedTuple):
 
 def find_bulk(positions: np.ndarray) -> Bulk | None:
     """None where nearly all points are the same."""
-    glance = _draw(positions, GLANCE).astype(np.float64)
+    glance = draw_points(positions, GLANCE).astype(np.float64)
     low, middle, high = np.quantile(glance, [0.02, 0.5, 0.98], axis=0)
     core_size = (high - low).max()
     if core_size < 1e-9:
@@ -42,7 +43,7 @@ def find_bulk(positions: np.ndarray) -> Bulk | None:
 
 def even_sample(positions: np.ndarray, bulk: Bulk, area: float, coarser: float = 1) -> np.ndarray:
     """One point to a cell, since a scanner crowds its points round itself."""
-    points = _draw(positions, bulk.sample_size(area))
+    points = draw_points(positions, bulk.sample_size(area))
     cell = coarser * math.sqrt(area / len(points) / 2)
     near = np.abs(points.T - bulk.middle[:, None], order="C").max(axis=0) < bulk.reach
     points = points.compress(near, axis=0)
@@ -53,11 +54,3 @@ def even_sample(positions: np.ndarray, bulk: Bulk, area: float, coarser: float =
     kept = np.empty(len(voxels), np.intp)
     kept[voxels.of_point] = np.arange(len(points))
     return points.take(kept, axis=0)
-
-
-def _draw(positions: np.ndarray, count: int) -> np.ndarray:
-    """One point at random from each of `count` runs, since a fixed stride can follow scan lines."""
-    if len(positions) <= count:
-        return positions
-    chosen = (np.arange(count) + np.random.default_rng(0).random(count)) * (len(positions) / count)
-    return positions.take(chosen.astype(np.intp), axis=0, mode="clip")

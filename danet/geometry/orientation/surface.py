@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from danet.compiled import spread
-from danet.geometry.neighbours import nearest
+from danet.geometry.neighbours import search
 from danet.geometry.orientation.sample import even_sample, find_bulk
+from danet.geometry.tree import build_tree
 
 POINTS_PER_PATCH = 6
 NEIGHBOURS = 12
@@ -61,8 +62,10 @@ def sample_surface(positions: np.ndarray) -> Surface | None:
 
 def _patches(points: np.ndarray) -> Surface:
     count = max(len(points) // POINTS_PER_PATCH, min(len(points), FEWEST_PATCHES))
+    tree = build_tree(points)
+    points = points.take(tree.order, axis=0)  # in which every few points spread evenly
     centres = points[np.linspace(0, len(points) - 1, count).astype(np.intp)]
-    neighbours, squared_distances = nearest(points, NEIGHBOURS, centres)
+    neighbours, squared_distances = search(tree, centres, NEIGHBOURS)
     squared_radii = squared_distances[:, -1].astype(np.float64)
     groups = np.array(points.T, np.float64, order="C").take(neighbours.T, axis=1)
     normals, thickness = map(
