@@ -11,7 +11,7 @@ from danet.analysis.matching import merge_classes
 from danet.analysis.metrics import Scores, confusion_matrix
 from danet.analysis.tables import Percent, Table, number
 from danet.checkpoint import Checkpoint
-from danet.devices import choose_device
+from danet.devices import choose_device, using
 from danet.errors import DanetError
 from danet.geometry.orientation import Axis
 from danet.progress import Progress, part, silent
@@ -90,9 +90,9 @@ def score_shapes(
         raise DanetError("There is no test shape to score.")
     if card.categories != test.categories:
         raise DanetError(f"{checkpoint.name} was trained on other categories than these.")
-    network = checkpoint.network_on(choose_device(device), card.task)
-    results = predict(network, card, test.shapes, progress)
-    predictions = [logits.argmax(dim=-1).numpy() for logits in results]
+    with using(target := choose_device(device), progress):
+        results = predict(checkpoint.network_on(target, card.task), card, test.shapes, progress)
+        predictions = [logits.argmax(dim=-1).numpy() for logits in results]
     if test.categories:
         parts = list(test.categories.values())
         values = [

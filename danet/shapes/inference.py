@@ -12,7 +12,7 @@ from torch import nn
 from danet.card import DEFAULT_CLASSIFIER, Card, Task
 from danet.checkpoint import Checkpoint, load_checkpoint
 from danet.classes import ClassList
-from danet.devices import choose_device, mixed_precision, upload
+from danet.devices import choose_device, mixed_precision, upload, using
 from danet.errors import DanetError
 from danet.geometry.neighbours import nearest
 from danet.geometry.orientation import Axis
@@ -71,7 +71,8 @@ def classify(
     started, card, up = time.perf_counter(), checkpoint.card, up_of(scan, up)
     points = shape_points(scan, card.shape_points, up)
     sample = prepare_shape(points, card)
-    logits = run_network(checkpoint.network_on(target, "shapes"), [sample])[0]
+    with using(target):
+        logits = run_network(checkpoint.network_on(target, "shapes"), [sample])[0]
     probabilities = (logits / card.temperature).softmax(dim=0).numpy()
     seconds = time.perf_counter() - started
     return Classification(
@@ -94,8 +95,8 @@ def segment_parts(
     if category.casefold() not in known:
         raise DanetError(f"There is no category {category!r}, only {', '.join(card.categories)}.")
     shape = Shape(shape_points(scan, card.shape_points, up), known.index(category.casefold()))
-    network = checkpoint.network_on(choose_device(device), "parts")
-    logits = next(predict(network, card, [shape]))
+    with using(target := choose_device(device)):
+        logits = next(predict(checkpoint.network_on(target, "parts"), card, [shape]))
     found, _ = nearest(shape.points, 1, upright(scan.positions, up))
     return logits.argmax(dim=1).numpy().astype(np.int16)[found[:, 0]]
 
