@@ -45,7 +45,9 @@ def shape_points(scan: Scan, count: int, up: Axis) -> np.ndarray:
         on_a_face[: len(scan)] = False
         on_a_face[scan.faces] = True
         positions = positions[on_a_face]
-    return evenly(upright(draw_points(positions, _most_candidates(count)), up), count)
+    # Each draw leaves the points in an order that depends on nothing but where they are.
+    candidates = draw_points(positions, _most_candidates(count))
+    return draw_points(evenly(upright(candidates, up), count), count)
 
 
 def upright(positions: np.ndarray, up: Axis) -> np.ndarray:
