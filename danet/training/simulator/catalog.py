@@ -1,14 +1,21 @@
-"""Furniture meshes from Sweet Home 3D's libraries, thinned once and kept in the user's cache."""
+"""Furniture meshes from Sweet Home 3D's libraries, thinned once and kept in the user's cache.
 
+`python -m danet.training.simulator.catalog FILE` packs them all into one file, which
+DANET_FURNITURE may name in place of a folder.
+"""
+
+import hashlib
 import io
+import json
 import os
 import re
+import sys
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -16,140 +23,139 @@ import numpy as np
 from danet.atomic import replacing
 from danet.cache import cache_folder
 from danet.errors import FileError
+from danet.training.simulator.meshes import STEPS, Mesh, read_obj, thinned
+from danet.training.simulator.roles import role_of
 from danet.training.simulator.shapes import Shape
 
-_CACHE_VERSION = 1
-_LARGEST_MODEL = 1_500_000  # bytes
-_CELLS = 50  # along a model's longest side; the vertices of a cell merge
-
-# A model's role is the first whose pattern matches its name in the library.
-_ROLES = {
-    "chair": r"(Oak |Folding |Plastic |Bar )?chair( with cushion)?|(Bar )?stool",
-    "armchair": r"(Modern |Winchester )?armchair",
-    "sofa": r"(Burlap |Clear |Corner |Winchester )?sofa( . seats)?|(Futon )?couch",
-    "table": r"(Black|Coffee|Glass|Oak|Round|Folding|Wooden.*|Desk) table|table( on trestles)?"
-    r"|(Wooden )?desk",
-    "bookcase": r"(Full )?bookcase|(Vertical )?shelves|Filing cabinet",
-    "cupboard": r"Wardrobe|Cupboard|Chest|Dresser with drawers|Bedside table|TV stand",
-    "bed": r"(Iron |Bunk |Day |Child )?bed|Crib",
-    "appliance": r"(Large )?fridge|Refrigerator|Cooker|Stove|.*(washing|Dryer) machine"
-    r"|Water cooler|Chest freezer",
-    "sanitary": r"Toilets unit|Bidet|Bath|Washbasin|Vanity|Shower stall|Urinal",
-    "floor": r"(Decorative |Indoor )?plant|Yucca|Bamboo|Dustbin|(Open )?cardboard box|Crate"
-    r"|Backpack|Suitcase|Briefcase|Recycling bin|Bullet trash can|(Small )?step ladder|Puff"
-    r"|Clothes (rack|basket|horse)|Extinguisher|Speaker|Safe|Indoor bike"
-    r"|Upright piano|Electric guitar|Male|Female",
-    "desk": r"Apple i(Book|Mac.*)|Laptop|Inkjet.*|Letter tray|Phone|(Desk |Little )lamp"
-    r"|Little plant|Vase|Coffee (machine|maker|brewer)|Microwave|Toaster|Mini stereo|Handbag|Helmet"
-    r"|Teddy bear|Folded clothes|Video projector|Table fan|Bowl with fruits|Box",
+_CACHE_VERSION = 2  # raise it whenever the thinning changes
+_LARGEST_MODEL = 5_000_000  # bytes
+_INDEX = "catalog.json"
+_LISTINGS = {
+    ".sh3f": "PluginFurnitureCatalog.properties",
+    ".jar": "com/eteks/sweethome3d/io/DefaultFurnitureCatalog.properties",
 }
+_UNREADABLE = (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile)
 
 
 @dataclass(frozen=True)
 class Model:
-    library: Path
-    member: str
+    key: str  # changes with the mesh
     size: tuple[float, float, float]  # width, depth and height in metres
-    rotation: str
+    elevation: float  # of what hangs on a wall
+    source: Path  # a library or a packed catalog
+    member: str | None = None  # in a library
+    rotation: str = ""
 
 
 Catalog = Mapping[str, Sequence[Model]]
 
 
 def library_folder() -> Path:
-    """Where Debian keeps the libraries, unless DANET_FURNITURE names another folder."""
-    return Path(os.environ.get("DANET_FURNITURE", "/usr/share/sweethome3d/furniture"))
+    """Where Debian keeps the libraries, unless DANET_FURNITURE names a folder or a packed file."""
+    return Path(os.environ.get("DANET_FURNITURE", "/usr/share/sweethome3d"))
 
 
 @cache
-def read_catalog(folder: Path) -> Catalog:
-    """The usable models of a folder's libraries, by role. Empty where there are none."""
+def read_catalog(place: Path) -> Catalog:
+    """The usable models of a folder or a packed file, by role. Empty where there are none."""
+    if place.is_file():
+        return _read_packed(place)
+    patterns = ("*.sh3f", "furniture/*.sh3f", "sweethome3d.jar")
     catalog = defaultdict(list)
-    for library in sorted(folder.glob("*.sh3f")):
+    for library in (path for pattern in patterns for path in sorted(place.glob(pattern))):
         try:
             for role, model in _read_library(library):
                 catalog[role].append(model)
-        except (OSError, KeyError, ValueError, zipfile.BadZipFile) as error:
+        except _UNREADABLE as error:
             raise FileError(library, f"is not a furniture library ({error})") from error
     return dict(catalog)
 
 
+def catalog_checksum() -> str:
+    """Of the catalog in use. A folder and its packed file have the same."""
+    return hashlib.sha256(_index(read_catalog(library_folder())).encode()).hexdigest()[:12]
+
+
+def pack_catalog(catalog: Catalog, path: Path) -> None:
+    """Write every thinned model into one file, which gives the very same rooms."""
+    models = {model.key: model for models in catalog.values() for model in models}
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_LZMA) as archive:
+        archive.writestr(_INDEX, _index(catalog))
+        for key, model in models.items():
+            archive.writestr(key, _mesh(model).to_bytes())
+
+
+def _index(catalog: Catalog) -> str:
+    rows = {
+        role: [(model.key, model.size, model.elevation) for model in models]
+        for role, models in catalog.items()
+    }
+    return json.dumps(rows, sort_keys=True)
+
+
+def _read_packed(path: Path) -> Catalog:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            index = dict(json.loads(archive.read(_INDEX)))
+        return {
+            role: [Model(key, tuple(size), elevation, path) for key, size, elevation in rows]
+            for role, rows in index.items()
+        }
+    except _UNREADABLE as error:
+        raise FileError(path, f"is not a packed furniture catalog ({error})") from error
+
+
 def _read_library(library: Path) -> Iterator[tuple[str, Model]]:
     with zipfile.ZipFile(library) as archive:
-        text = archive.read("PluginFurnitureCatalog.properties").decode("latin-1")
-        sizes = {member.filename: member.file_size for member in archive.infolist()}
+        text = archive.read(_LISTINGS[library.suffix]).decode("latin-1")
+        members = {member.filename: member for member in archive.infolist()}
     entries: dict[str, dict[str, str]] = defaultdict(dict)
     for key, number, value in re.findall(r"^(\w+)#(\d+)=(.*)$", text, re.MULTILINE):
         entries[number][key] = value.strip()
     for entry in entries.values():
-        role, member = _role(entry), entry["model"].lstrip("/")
-        if role and member.endswith(".obj") and sizes[member] <= _LARGEST_MODEL:
-            width, depth, height = (float(entry[key]) / 100 for key in ("width", "depth", "height"))
+        width, depth, height, elevation = (
+            float(entry.get(key, 0)) / 100 for key in ("width", "depth", "height", "elevation")
+        )
+        size, name = (width, depth, height), entry["model"].lstrip("/")
+        stem = PurePosixPath(name).stem
+        role = role_of(f"{entry['category']}/{entry['name']}", stem, size, elevation)
+        if role and name.endswith(".obj") and members[name].file_size <= _LARGEST_MODEL:
+            key = f"{stem}-{members[name].CRC:08x}-{_CACHE_VERSION}"
             rotation = entry.get("modelRotation", "1 0 0 0 1 0 0 0 1")
-            yield role, Model(library, member, (width, depth, height), rotation)
+            yield role, Model(key, size, elevation, library, name, rotation)
 
 
-def _role(entry: dict[str, str]) -> str | None:
-    name = entry["name"]
-    role = next((role for role, names in _ROLES.items() if re.fullmatch(names, name, re.I)), None)
-    if role == "armchair" and (entry["category"] == "Office" or float(entry["width"]) < 72):
-        return "chair"
-    return None if entry["category"] == "Exterior" else role
+@lru_cache(maxsize=1024)
+def load_shape(model: Model) -> Shape:
+    """The model in the unit cube, with its front towards +y."""
+    vertices, faces, colors = _mesh(model)
+    painted = (colors != colors[0]).any() or np.ptp(colors[0]) > 0  # else it is plain grey
+    return Shape(vertices[faces] / np.float32(STEPS), colors / np.float32(255) if painted else None)
 
 
 @cache
-def load_shape(model: Model) -> Shape:
-    """The model in the unit cube, with its front towards +y."""
-    with zipfile.ZipFile(model.library) as archive:
-        name = f"{PurePosixPath(model.member).stem}-{archive.getinfo(model.member).CRC:08x}.npz"
-        path = cache_folder() / f"furniture-{_CACHE_VERSION}" / name
-        with (
-            suppress(OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile),
-            np.load(path) as kept,
-        ):
-            return Shape(kept["triangles"], kept["colors"])
-        triangles, colors = _thinned(model, *_read_obj(archive, model.member))
+def _packed_meshes(path: Path) -> zipfile.ZipFile:
+    # In memory, because forked workers would share an open file's position.
+    return zipfile.ZipFile(io.BytesIO(path.read_bytes()))
+
+
+def _mesh(model: Model) -> Mesh:
+    if model.member is None:
+        return Mesh.from_bytes(_packed_meshes(model.source).read(model.key))
+    path = cache_folder() / "furniture" / model.key
+    with suppress(*_UNREADABLE):
+        return Mesh.from_bytes(path.read_bytes())
+    with zipfile.ZipFile(model.source) as archive:
+        triangles, colors = read_obj(archive, model.member)
+    rotation = np.array(model.rotation.split(), float).reshape(3, 3)
+    mesh = thinned(triangles @ rotation.T, colors, model.size)
     # Without a cache the simulator is only slower.
     with suppress(OSError, FileError):
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as draft:
-            np.savez(draft, triangles=triangles, colors=colors)
-    return Shape(triangles, colors)
+            draft.write_bytes(mesh.to_bytes())
+    return mesh
 
 
-def _read_obj(archive: zipfile.ZipFile, member: str) -> tuple[np.ndarray, np.ndarray]:
-    """Triangles, each in the mean colour of its material."""
-    import trimesh
-
-    path = PurePosixPath(member)
-    beside = {
-        PurePosixPath(name).name: io.BytesIO(archive.read(name))
-        for name in archive.namelist()
-        if PurePosixPath(name).parent == path.parent
-    }
-    resolver = trimesh.resolvers.ZipResolver(beside)
-    scene = trimesh.load_scene(beside[path.name], "obj", resolver=resolver, process=False)
-    triangles, colors = [], []
-    for _, mesh in sorted(scene.geometry.items()):
-        material = getattr(mesh.visual, "material", None)
-        color = np.full(3, 160) if material is None else material.main_color[:3]
-        if material is not None and material.image is not None and material.image.width > 2:
-            color = np.asarray(material.image.convert("RGB")).mean((0, 1))
-        triangles.append(mesh.triangles)
-        colors.append(np.tile(color / 255, (len(mesh.faces), 1)))
-    return np.concatenate(triangles), np.concatenate(colors)
-
-
-def _thinned(
-    model: Model, triangles: np.ndarray, colors: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    rotation = np.array(model.rotation.split(), float).reshape(3, 3)
-    x, up, front = rotation @ triangles.reshape(-1, 3).T
-    corners = np.stack([-x, front, up], axis=1)
-    corners = (corners - corners.min(0)) / np.ptp(corners, axis=0)
-    cells = (corners * model.size / max(0.02, max(model.size) / _CELLS)).astype(np.int64)
-    _, cell = np.unique(np.ravel_multi_index(cells.T, cells.max(0) + 1), return_inverse=True)
-    merged = np.stack([np.bincount(cell, axis) / np.bincount(cell) for axis in corners.T], axis=1)
-    faces = cell.reshape(-1, 3)
-    whole = (faces != np.roll(faces, 1, axis=1)).all(1)
-    return merged[faces[whole]].astype(np.float32), colors[whole].astype(np.float32)
+if __name__ == "__main__":
+    pack_catalog(read_catalog(library_folder()), Path(sys.argv[1]))

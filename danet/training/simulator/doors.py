@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 from danet.training.simulator import materials
 from danet.training.simulator.choices import Kind
+from danet.training.simulator.hangings import draw_clothes
+from danet.training.simulator.placing import centres
 from danet.training.simulator.plans import WALL_THICKNESS
-from danet.training.simulator.room import Room, Wall
-from danet.training.simulator.scene import DOOR, Pen, Spot
+from danet.training.simulator.room import Hole, Room, Wall
+from danet.training.simulator.scene import DOOR, WALL, Pen, Spot
 from danet.training.simulator.style import Style
 
 
@@ -31,11 +33,15 @@ def pick_door(style: Style, kind: Kind) -> Door:
     angles = {dice(78, 100): 60, dice(20, 170): 12, 0.0: 26, None: 10}
     if kind == Kind.CORRIDOR:
         angles = {dice(80, 100): 6, 0.0: 50, None: 44}
+    elif style.home:
+        angles = {dice(78, 100): 32, dice(15, 175): 20, 0.0: 38, None: 12}
     return Door(
-        leaf=dice(0.72, 0.9) if style.home else dice(0.82, 1),
-        height=min(dice(2, 2.18) if dice.chance(0.9) else 2.45, style.height - 0.2),
+        leaf=dice(0.68, 0.9) if style.home else dice(0.82, 1),
+        height=min(
+            dice(1.96 if style.home else 2, 2.18) if dice.chance(0.9) else 2.45, style.height - 0.2
+        ),
         panel=0 if style.home else panel,
-        casing=dice(0.04, 0.09),
+        casing=dice(0.04, 0.11 if style.home else 0.09),
         angle=dice.weighted(angles),
         recess=dice.pick((dice(0, 0.03), dice(0.02, 0.14))),
     )
@@ -68,13 +74,13 @@ def add_door(room: Room, wall: Wall, x: float, door: Door) -> None:
     """Cut a door into the wall, with its middle `x` metres along."""
     style, dice = room.style, room.dice
     pen, half, top = wall.pen.at(x), door.width / 2, door.height + door.casing
-    wall.holes.append((x - half, x + half, 0, top))
+    frame = pen.new_object(DOOR) if door.casing else pen.labelled(WALL)
+    wall.holes.append(Hole(x - half, x + half, 0, top, frame.label, frame.owner, door.casing))
     room.fill(Spot(pen.at(y=0.05), door.width, 0.1, top))
     room.keep_clear(Spot(pen.at(y=0.45), door.width, 0.9, top))
     if door.angle is None or door.angle > 60:
         room.doorways.append(pen)
 
-    frame = pen.labelled(DOOR) if door.casing else pen
     finish = style.trim if door.casing else style.wall
     through = (-max(WALL_THICKNESS / 2, door.recess), dice(0.005, 0.025) * bool(door.casing))
     for side in (-1, 1):
@@ -84,11 +90,7 @@ def add_door(room: Room, wall: Wall, x: float, door: Door) -> None:
     hinge = -1 if x < wall.length / 2 else 1  # towards the nearer corner
     if door.panel:
         latch, end = hinge * (half - door.casing - door.leaf), -hinge * (half - door.casing)
-        glass = materials.plain(
-            materials.hsv(dice(60, 220), dice(0, 0.2), dice(0.5, 0.9)), dice(0.1, 0.4)
-        )
-        glass = glass._replace(lumps=dice(0.003, 0.015), loss=dice.pick((0, 0, 0.1, dice(0, 1))))
-        infill = style.door if door.panel > 0.6 else glass
+        infill = style.door if door.panel > 0.6 else materials.glass(dice)
         frame.draw((latch, end), (-0.035, -0.03), (0, door.height), infill)
         frame.draw((latch, latch - hinge * 0.05), through, (0, door.height), finish)
     if door.angle is not None:
@@ -104,14 +106,67 @@ def add_door(room: Room, wall: Wall, x: float, door: Door) -> None:
 
 def _draw_leaf(style: Style, pen: Pen, door: Door) -> None:
     dice = style.dice
-    pen.draw(door.leaf, 0.045, (0.01, door.height), style.door)
-    pen.at(door.leaf / 2 - 0.12, z=1).draw(0.13, 0.15, 0.03, materials.grey(dice))
-    if dice.chance(0.15):
-        inlay = materials.outdoors(dice)._replace(glow=0.2, lumps=0.005)
-        pen.draw(dice(0.15, door.leaf - 0.25), 0.055, (dice(0.3, 1.3), door.height - 0.2), inlay)
-    elif dice.chance(0.2):
+    pen.at(door.leaf / 2 - 0.12, z=dice(0.9, 1.05)).draw(0.13, 0.15, 0.04, materials.grey(dice))
+    if dice.chance(0.1 if style.home else 0.15):
+        width, bottom = dice(0.15, door.leaf - 0.2), dice(0.25, 1.3)
+        pane = materials.outdoors(dice)._replace(glow=0.2, lumps=0.005, clear=dice.pick((0, 1)))
+        pen.draw(width, 0, (bottom, door.height - 0.2), pane)
+        for side in (-1, 1):
+            pen.draw(
+                (side * width / 2, side * door.leaf / 2), 0.045, (0.01, door.height), style.door
+            )
+        for up in ((0.01, bottom), (door.height - 0.2, door.height)):
+            pen.draw(width, 0.045, up, style.door)
+        return
+    _draw_slab(style, Spot(pen, door.leaf, 0.045, door.height), _pick_panels(style))
+    if dice.chance(0.06 if style.home else 0.2):
         pen.at(z=dice(1.3, 1.6)).draw(dice(0.2, 0.4), 0.055, 0.3, materials.picture(dice))
-    elif style.home and dice.chance(0.5):
-        inlay = materials.plain(style.door.second, 0.1)
-        for up in ((0.2, 0.85), (1.05, door.height - 0.15)):
-            pen.draw(door.leaf - 0.26, 0.06, up, inlay)
+    elif style.home and dice.chance(0.12):
+        draw_clothes(dice, pen.at(z=1.85, turn=dice.pick((0, 180)) if door.angle else 0), 0.45)
+
+
+def _pick_panels(style: Style) -> tuple[float, ...]:
+    """The shares of a leaf's height at which rails cross it. A flush leaf has none."""
+    if not style.dice.chance(0.6 if style.home else 0.06):
+        return ()
+    return style.dice.pick(((0.42,), (0.42,), (0.42, 0.82), (0.25, 0.5, 0.75)))
+
+
+def _draw_slab(style: Style, leaf: Spot, rails: tuple[float, ...]) -> None:
+    pen, width, depth, height = leaf
+    if not rails:
+        pen.draw(width, depth, (0.01, height), style.door)
+        return
+    sunk = tuple(channel * 0.9 for channel in style.door.color)
+    pen.draw(width - 0.02, depth - 0.022, (0.01, height), style.door._replace(color=sunk))
+    stile = min(0.11, 0.2 * width)
+    for x in (stile - width, width - stile, *((0,) if width > 0.6 and len(rails) < 3 else ())):
+        pen.at(x / 2).draw(stile, depth, (0.01, height), style.door)
+    for z in (0.08, *(share * height for share in rails), height - 0.07):
+        pen.at(z=z).draw(width, depth - 0.002, 0.14, style.door)
+
+
+def add_closet(room: Room) -> None:
+    """The closed doors of a built-in closet: hinged, folding or sliding, and some mirrored."""
+    style, dice = room.style, room.dice
+    count, sliding = dice.pick((1, 2, 2, 4)), dice.chance(0.4)
+    width = {1: dice(0.6, 0.8), 2: dice(1.1, 1.9), 4: dice(1.3, 2.2)}[count]
+    casing, height = dice(0.04, 0.09), min(dice(1.98, 2.1), room.height - 0.15)
+    spot = room.by_wall(width + 2 * casing, 0.05, height + casing, gap=0, front=0.5, snug=0.5)
+    if spot is None:
+        return
+    room.keep_clear(Spot(spot.pen.at(y=0.25), width, 0.5, height))
+    pen, rails = spot.pen.at(y=-0.025).new_object(DOOR), _pick_panels(style)
+    for side in (-1, 1):
+        pen.at(side * (width + casing) / 2).draw(casing, (0, 0.035), (0, height), style.trim)
+    pen.draw(spot.width, (0, 0.035), (height, height + casing), style.trim)
+    pen.draw(width, (0, 0.002), (0, height), materials.black(dice))
+    silver = materials.mirror(dice) if count == 2 and dice.chance(0.18) else None
+    for index, x in enumerate(centres(width, count)):
+        leaf = pen.at(x, 0.008 + 0.03 * (sliding and index % 2))
+        _draw_slab(style, Spot(leaf, width / count - 0.012, 0.035, height), rails)
+        if silver:
+            leaf.draw(width / count - 0.07, (0, 0.02), (0.06, height - 0.05), silver)
+        elif not sliding:
+            knob = leaf.at((-1) ** index * (width / count / 2 - 0.07), z=0.95)
+            knob.draw(0.04, (0, 0.06), 0.04, materials.metal(dice))

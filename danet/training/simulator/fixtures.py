@@ -1,14 +1,16 @@
-"""What hangs on walls and from ceilings. Only boards to write on are boards."""
+"""Boards to write on, ceiling lamps and services."""
 
-import numpy as np
 import shapely
 
-from danet.training.simulator import materials
+from danet.training.simulator import materials, pipes
+from danet.training.simulator.choices import Kind
+from danet.training.simulator.hangings import draw_framed
 from danet.training.simulator.materials import Material, Pattern
+from danet.training.simulator.placing import repeat, spaced
 from danet.training.simulator.room import Room
-from danet.training.simulator.scene import BOARD, Spot
-from danet.training.simulator.shapes import BALL, BOX, CONE, CYLINDER, PIPE
-from danet.training.simulator.style import Style
+from danet.training.simulator.scene import BOARD, LAMP, Spot
+from danet.training.simulator.shapes import BALL, BOWLS, BOX, CONE, CYLINDER, PIPE, SHADES
+from danet.training.simulator.style import Style, as_object, draw_model
 
 
 def add_board(room: Room) -> None:
@@ -26,7 +28,7 @@ def add_board(room: Room) -> None:
 
 def draw_board(style: Style, spot: Spot) -> None:
     dice = style.dice
-    pen, width, depth, height = spot._replace(pen=spot.pen.labelled(BOARD))
+    pen, width, depth, height = as_object(spot, BOARD)
     # In a photograph a whiteboard is hardly brighter than a white wall, only less yellow.
     brightness = max(0.78, *style.wall.color) * dice(0.86, 1.12)
     color = materials.hsv(dice.pick((60, 120, 200, 230)), dice(0, 0.07), brightness)
@@ -40,32 +42,6 @@ def draw_board(style: Style, spot: Spot) -> None:
         pen.draw(width * dice.pick((1, dice(0.3, 1))), (0, dice(0.03, 0.08)), (0, 0.025), frame)
 
 
-def add_wall_hanging(room: Room) -> None:
-    """A picture, poster, pinboard, screen or box: all clutter, though some look like boards."""
-    dice = room.dice
-    width, height, depth, face = dice.weighted(
-        {
-            (dice(0.3, 1.1), dice(0.3, 0.9), dice(0.01, 0.04), materials.picture(dice)): 45,
-            (dice(0.2, 0.45), dice(0.25, 0.45), 0.006, materials.picture(dice)): 18,
-            (dice(0.6, 1.5), dice(0.6, 1), 0.025, materials.cardboard(dice)): 8,
-            (dice(0.8, 1.5), dice(0.5, 0.85), dice(0.06, 0.14), materials.black(dice)): 7,
-            (dice(0.1, 0.45), dice(0.1, 0.5), dice(0.04, 0.16), materials.anything(dice)): 22,
-        }
-    )
-    bottom = dice(1.3, 1.8) - height / 2
-    if spot := room.by_wall(width, depth, height, bottom=bottom, gap=0, snug=0):
-        frame = materials.laminate(dice) if dice.chance(0.6) else face
-        draw_framed(spot, face, frame, dice(0.01, 0.05))
-
-
-def draw_framed(spot: Spot, face: Material, frame: Material, bar: float) -> None:
-    pen, width, depth, height = spot
-    pen.draw(width - 2 * bar, depth, (bar, height - bar), face)
-    for side in (-1, 1):
-        pen.at(side * (width - bar) / 2).draw(bar, depth + 0.008, (0, height), frame)
-        pen.at(z=(height + side * (height - bar)) / 2).draw(width, depth + 0.008, bar, frame)
-
-
 def add_lamps(room: Room) -> None:
     """A grid of like lamps: recessed, on the ceiling or hanging."""
     dice, middle, light = room.dice, room.middle(), materials.lamp(room.dice)
@@ -75,14 +51,30 @@ def add_lamps(room: Room) -> None:
     panel = (dice.pick((0.6, 1.2)), dice.pick((0.15, 0.3, 0.6)), flush, 0.0, BOX)
     strip = (dice(1.2, 3), dice(0.1, 0.35), dice(0.05, 0.12), dice(0.15, 0.6), BOX)
     disc = (across := dice(0.15, 0.45), across, flush, 0.0, CYLINDER)
-    pendant = (across + 0.1, across + 0.1, dice(0.15, 0.3), dice(0.1, 0.5), dice.pick((CONE, BALL)))
-    weights = (1, 1, 0, 8, 10) if room.style.home else (42, 20, 26, 8, 4)
-    types = dict(zip((troffer, panel, strip, disc, pendant), weights, strict=True))
+    pendant = (
+        across + 0.1,
+        across + 0.1,
+        dice(0.15, 0.3),
+        dice(0.1, 0.5),
+        dice.pick((CONE, BALL, *SHADES)),
+    )
+    dome = (across + 0.08, across + 0.08, dice(0.08, 0.16), 0.0, BOWLS[0])
+    weights = (0.3, 1, 0, 6, 8, 6) if room.style.home else (42, 20, 26, 7, 4, 1)
+    if room.kind in (Kind.WORKSHOP, Kind.HALL, Kind.UNFINISHED):
+        weights = (5, 25, 45, 2, 23, 0)
+    types = dict(zip((troffer, panel, strip, disc, pendant, dome), weights, strict=True))
     length, width, height, gap, shape = dice.weighted(types)
     gap = min(gap, max(0, room.height - height - 2.15))
+    if gap > 0 and room.height > 3.8:
+        gap *= 3 * (room.height - 2.7) / room.height + 1
     pitch = dice(3, 5) if room.style.home else length + dice(0.6, 1.8) + 0.1 * middle.width
-    for x in _centred(middle.width - 0.8, pitch):
-        for y in _centred(middle.depth, dice(2.6, 2.9)):
+    model = room.style.model("hanging lamp", 0.25 * room.style.home, (0, 1))
+    if model and model.size[0] < middle.depth / 2:
+        length, width, height, gap = *model.size[:2], min(model.size[2], room.height - 1.85), 0
+    else:
+        model = None
+    for x in spaced(middle.width - 0.8, pitch):
+        for y in spaced(middle.depth, dice(2.6, 2.9)):
             pen = middle.pen.at(x, y, room.height - max(gap, 0) - height)
             if not room.take(Spot(pen.at(z=-0.02), length, width, height + 0.02), loose=True):
                 continue
@@ -90,13 +82,17 @@ def add_lamps(room: Room) -> None:
             if gap < 0:
                 draw_recessed_lamp(room, Spot(pen, length, width, -gap), light)
                 continue
+            pen = pen.new_object(LAMP)
+            if model:
+                draw_model(room.style, model, Spot(pen, length, width, height))
+                continue
             pen.draw(length, width, (0, height), light, shape)
             for side in (-0.35, 0.35) if length > 1 else (0,):
                 pen.at(side * length).draw(0.012, 0.012, (height, height + gap), room.style.trim)
 
 
 def draw_recessed_lamp(room: Room, well: Spot, light: Material) -> None:
-    pen, length, width, depth = well
+    pen, length, width, depth = as_object(well, LAMP)
     corners = [pen.at(side * length / 2, side * width / 2).position[:2] for side in (-1, 1)]
     room.ceiling -= shapely.box(*corners[0], *corners[1])
     pen.at(z=depth).draw(length, width, 0, light)
@@ -106,29 +102,31 @@ def draw_recessed_lamp(room: Room, well: Spot, light: Material) -> None:
         pen.at(y=side * width / 2).draw(length, 0, (0, depth), light)
 
 
-def _centred(length: float, pitch: float) -> np.ndarray:
-    count = max(1, round(length / pitch))
-    return (np.arange(count) - (count - 1) / 2) * length / count
-
-
 def add_services(room: Room) -> None:
-    """Light troughs, pipes, ducts and vents: clutter, though some look like beams."""
+    """Light troughs, pipes, ducts and vents, some of which look like beams."""
     dice, middle = room.dice, room.middle()
     if room.height > 2.6 and dice.chance(0.33):
         depth, height = dice(0.1, 0.25), dice(0.1, 0.25)
         bottom = min(dice(2.15, 2.4), room.height - height - 0.15)
         finish = dice.pick((room.style.wall, materials.white(dice)))
         if spot := room.by_wall(9, depth, height, bottom=bottom, narrowest=2.5, gap=0):
-            spot.pen.draw(spot.width, depth, (0, height), finish._replace(lumps=0.008))
-    if room.height > 2.75 and dice.chance(0.16):
-        for _ in dice.times(1, 3):
-            across = dice.pick((dice(0.04, 0.15), dice(0.15, 0.4)))
-            z = room.height - across / 2 - dice(0.05, 0.25)
-            pen = middle.pen.at(y=dice(-0.45, 0.45) * middle.depth, z=z)
-            pen.draw(middle.width, across, across, materials.metal(dice), PIPE)
-    if dice.chance(0.1) and (spot := room.by_wall(0.1, 0.1, room.height, snug=0.9)):
-        across = dice(0.04, 0.1)
-        spot.pen.draw(across, across, (0, room.height), materials.metal(dice), CYLINDER)
+            spot.pen.new_object(LAMP).draw(
+                spot.width, depth, (0, height), finish._replace(lumps=0.008)
+            )
+    exposed = {
+        Kind.WORKSHOP: 0.9,
+        Kind.HALL: 0.6,
+        Kind.UNFINISHED: 0.6,
+        Kind.STORAGE: 0.35,
+        Kind.SHOP: 0.35,
+    }
+    if room.kind in exposed and dice.chance(exposed[room.kind]):
+        repeat(room, pipes.add_ceiling_pipes, 1, 2 + room.outline.area / 20)
+        repeat(room, pipes.add_wall_pipes, 0, 3)
+        repeat(room, pipes.add_risers, 0, 3)
+    elif room.height > 2.7 and dice.chance(0.16):
+        repeat(room, pipes.add_ceiling_pipes, 1, 2.5)
+    repeat(room, pipes.add_risers, 0, 0.2)
     for _ in dice.times(0, 2):
         x, y = dice(-0.4, 0.4) * middle.width, dice(-0.4, 0.4) * middle.depth
         across, drop = dice(0.1, 0.45), dice.pick((0.02, 0.05, dice(0.05, 0.3)))

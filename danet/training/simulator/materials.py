@@ -106,6 +106,89 @@ def laminate(dice: Dice) -> Material:
     return dice.weighted({wood: 62, white: 19, grey: 12, black: 5, vivid: 2})(dice)
 
 
+def timber(dice: Dice) -> Material:
+    """The stained wood of homes: honey, cherry, walnut or nearly black."""
+    value = dice.pick((dice(0.12, 0.35), dice(0.3, 0.6), dice(0.45, 0.82)))
+    hue = dice(8, 22) + 18 * value
+    return plain(hsv(hue, dice(0.35, 0.8), value), dice(0.1, 0.35), dice(0.05, 0.2))
+
+
+def home_finish(dice: Dice) -> Material:
+    """What a home's furniture is made of."""
+    makers = {timber: 50, wood: 13, white: 22, black: 8, grey: 4, vivid: 3}
+    return dice.weighted(makers)(dice)._replace(lumps=0.003)
+
+
+def textile(dice: Dice, patterned: float = 0.4) -> Material:
+    """Bedding, curtains, clothes and a home's upholstery."""
+    first = _dye(dice)
+    if not dice.chance(patterned):
+        return plain(first, dice(0.08, 0.35), dice(0.05, 0.3))._replace(lumps=0.008)
+    patterns = (Pattern.MOTTLED, Pattern.PICTURE, Pattern.PLANKS, Pattern.TILES, Pattern.SPINES)
+    return Material(first, _dye(dice), dice.pick(patterns), dice(0.03, 0.16), lumps=0.008)
+
+
+def _dye(dice: Dice) -> Color:
+    earth = hsv(dice(15, 50), dice(0.12, 0.55), dice(0.2, 0.85))
+    deep = hsv(
+        dice.pick((355, 220, dice(0, 360))) + dice.around(20), dice(0.3, 0.85), dice(0.15, 0.7)
+    )
+    pale = hsv(dice(0, 360), dice(0.05, 0.4), dice(0.6, 0.92))
+    neutral = hsv(dice(30, 230), dice(0, 0.15), dice(0.08, 0.65))
+    return dice.weighted({earth: 30, deep: 22, pale: 13, neutral: 20, white(dice).color: 15})
+
+
+def foliage(dice: Dice) -> Material:
+    color = hsv(dice(65, 135), dice(0.3, 0.75), dice(0.2, 0.58))
+    return plain(color, 0.55, 0.05)._replace(lumps=0.015)
+
+
+def china(dice: Dice) -> Material:
+    """Toilets, basins and baths."""
+    if dice.chance(0.1):
+        return plain(hsv(dice.pick((40, 40, 350, 190)), dice(0.1, 0.3), dice(0.7, 0.9)))
+    return white(dice)._replace(lumps=0.005, loss=dice(0, 0.08))
+
+
+def steel(dice: Dice) -> Material:
+    shine = plain(hsv(dice.pick((40, 210)), dice(0, 0.1), dice(0.45, 0.8)), dice(0.15, 0.55), 0.3)
+    return shine._replace(lumps=0.007, loss=dice(0, 0.22))
+
+
+def stone(dice: Dice) -> Material:
+    """Worktops, hearths and concrete."""
+    color = hsv(
+        dice(20, 50), dice(0, 0.4), dice.pick((dice(0.1, 0.35), dice(0.4, 0.9), dice(0.7, 0.92)))
+    )
+    return plain(color, dice(0.05, 0.5), dice(0.02, 0.1))
+
+
+def tiles(dice: Dice) -> Material:
+    color = dice.weighted({white: 5, stone: 3, vivid: 1, paint: 1})(dice).color
+    return plain(color, dice(0.08, 0.4), dice(0.1, 0.35))._replace(pattern=Pattern.TILES)
+
+
+def display(dice: Dice) -> Material:
+    """The face of a screen: dark and hard to measure, or switched on."""
+    if dice.chance(0.14):
+        return picture(dice)._replace(glow=0.8, lumps=0.006)
+    dark = plain(hsv(dice(0, 360), dice(0, 0.25), dice(0.03, 0.2)), 0.4, 0.4)
+    return dark._replace(lumps=dice(0.003, 0.014), loss=dice.pick((0, dice(0, 0.45))))
+
+
+def mirror(dice: Dice) -> Material:
+    """In the colours of a room, for scanners that find its surface."""
+    image = Material(paint(dice).color, grey(dice).color, Pattern.VIEW, dice(0.2, 0.5))
+    return image._replace(lumps=0.01, loss=dice(0, 0.5), mirror=1)
+
+
+def glass(dice: Dice) -> Material:
+    """Indoors: in doors, showers and table tops."""
+    tint = plain(hsv(dice(60, 220), dice(0, 0.2), dice(0.5, 0.9)), dice(0.1, 0.4))
+    loss = dice.pick((0, 0, 0.1, dice(0, 1)))
+    return tint._replace(lumps=dice(0.003, 0.015), loss=loss, clear=dice.pick((0, 1)))
+
+
 def metal(dice: Dice) -> Material:
     return dice.weighted({grey: 5, black: 2.5, white: 1.5, paint: 1})(dice)
 
@@ -113,6 +196,14 @@ def metal(dice: Dice) -> Material:
 def picture(dice: Dice) -> Material:
     first, second = dice.pick((white, white, vivid, black))(dice), vivid(dice)
     return Material(first.color, second.color, Pattern.PICTURE, dice(0.05, 0.3))
+
+
+def artwork(dice: Dice) -> Material:
+    """Paintings and photographs, which are darker than posters."""
+    if dice.chance(0.3):
+        return picture(dice)
+    pattern = dice.pick((Pattern.PICTURE, Pattern.PICTURE, Pattern.VIEW))
+    return Material(_dye(dice), _dye(dice), pattern, dice(0.05, 0.3))
 
 
 def anything(dice: Dice) -> Material:
@@ -132,10 +223,20 @@ def lamp(dice: Dice) -> Material:
     return lit._replace(glow=1, lumps=dice(0.004, 0.035), loss=dice(0, 0.12))
 
 
+def shade(dice: Dice) -> Material:
+    """Of a lamp, lit or not."""
+    if dice.chance(0.5):
+        return plain(hsv(dice(28, 55), dice(0, 0.5), dice(0.95, 1.25)), 0.2)._replace(glow=1)
+    return dice.pick((white, white, paint, textile))(dice)
+
+
 def flooring(dice: Dice, home: bool) -> Material:
-    cover = dice.weighted({"carpet": 2 if home else 6, "planks": 6 if home else 1, "tiles": 2})
+    cover = dice.weighted({"carpet": 3.5 if home else 6, "planks": 6 if home else 1, "tiles": 2})
     if cover == "planks":
-        return plain(wood(dice).color, dice(0.1, 0.35), 0.13)._replace(pattern=Pattern.PLANKS)
+        color = (timber if home and dice.chance(0.55) else wood)(dice).color
+        return plain(color, dice(0.1, 0.35), dice(0.07, 0.2))._replace(pattern=Pattern.PLANKS)
+    if cover == "carpet" and home and dice.chance(0.75):
+        return plain(hsv(dice(20, 48), dice(0.08, 0.42), dice(0.35, 0.8)), dice(0.06, 0.25), 0.08)
     if cover == "tiles":
         color = hsv(dice(15, 60), dice(0, 0.3), dice(0.35, 0.9))
         return plain(color, dice(0.05, 0.4), dice(0.25, 0.7))._replace(pattern=Pattern.TILES)
@@ -149,5 +250,10 @@ def outdoors(dice: Dice) -> Material:
     ground = hsv(dice.pick((40, 110, 200, 215, 225)), dice(0.1, 0.55), dice(0.15, 0.6))
     if dice.chance(0.2):
         sky = hsv(dice(40, 230), dice(0, 0.3), dice(0.1, 0.45))
+    elif dice.chance(0.3):  # overexposed
+        sky, ground = (1.3, 1.3, 1.3), hsv(dice(60, 230), dice(0, 0.25), dice(0.6, 1.2))
+    elif dice.chance(0.15):  # at night
+        sky, ground = (hsv(dice(20, 240), dice(0, 0.4), dice(0.02, top)) for top in (0.1, 0.3))
     loss = dice.pick((0, 0, dice(0, 0.3), dice(0, 1)))
-    return Material(sky, ground, Pattern.VIEW, dice(0.2, 0.7), 0.85, dice(0.002, 0.025), loss)
+    view = Material(sky, ground, Pattern.VIEW, dice(0.2, 0.7), 0.85, dice(0.002, 0.025), loss)
+    return view._replace(clear=1)

@@ -10,19 +10,22 @@ from danet.resources import SAMPLE_ROOM
 from danet.scan import Scan
 from danet.training.simulator import fixtures, viewpoints
 from danet.training.simulator.choices import Kind
-from danet.training.simulator.clutter import draw_lamp, draw_plant
 from danet.training.simulator.dice import Dice
 from danet.training.simulator.doors import Door, add_door
+from danet.training.simulator.electronics import draw_lamp
+from danet.training.simulator.hangings import draw_framed
 from danet.training.simulator.materials import Material, Pattern, hsv, plain
+from danet.training.simulator.plants import draw_plant
 from danet.training.simulator.room import Room, Wall
 from danet.training.simulator.sampling import Sight
-from danet.training.simulator.scene import BEAM, BOOKCASE, COLUMN, Spot
-from danet.training.simulator.seating import design_chair, draw_sofa
+from danet.training.simulator.scene import BEAM, BOOKCASE, CABINET, COLUMN, PICTURE, SOFA, Spot
+from danet.training.simulator.seating import design_chair
 from danet.training.simulator.shapes import BUCKET
 from danet.training.simulator.shell import close_shell
 from danet.training.simulator.simulation import join
+from danet.training.simulator.sofas import draw_sofa
 from danet.training.simulator.storage import draw_bay, draw_cabinet
-from danet.training.simulator.style import Style
+from danet.training.simulator.style import Style, as_object
 from danet.training.simulator.survey import Survey
 from danet.training.simulator.tables import draw_desk, draw_low_table, draw_seated_table
 from danet.training.simulator.windows import add_window
@@ -91,24 +94,30 @@ def _build(room: Room, north: Wall, west: Wall) -> None:
 
 
 def _furnish(room: Room, north: Wall, west: Wall) -> None:
-    style, dice = room.style, room.dice
+    style = room.style
     swivel = design_chair(style, 1, _SLATE)
     for x in (1.15, 3.75):
         draw_desk(room, _stand(room, north, x, (1.9, 0.78, 0.74)), _OAK, swivel)
     for x in (5.35, 6.25):
         bay = _stand(room, north, x, (0.9, 0.34, 2))
-        draw_bay(style, bay._replace(pen=bay.pen.labelled(BOOKCASE)), "case", _OAK, 0.37, 0.9)
+        draw_bay(style, as_object(bay, BOOKCASE), "case", _OAK, 0.37, 0.9)
     room.fill(table := Spot(room.pen.at(4.7, 1.45), 1.1, 1.1, 0.74))
     draw_seated_table(room, table, design_chair(style, 0, plain(hsv(42, 0.72, 0.88))), 1)
-    draw_sofa(style, _stand(room, west, 2.05, (2, 0.88, 0.82)), plain(hsv(12, 0.62, 0.74), 0.08))
+    draw_sofa(
+        style,
+        as_object(_stand(room, west, 2.05, (2, 0.88, 0.82)), SOFA),
+        plain(hsv(12, 0.62, 0.74), 0.08),
+    )
     room.fill(low := Spot(room.pen.at(1.6, 2.55, turn=90), 1, 0.55, 0.42))
     draw_low_table(style, low)
     cabinet = _stand(room, west, 0.75, (0.45, 0.42, 0.6))
-    draw_cabinet(style, cabinet._replace(pen=cabinet.pen.labelled(BOOKCASE)), _WHITE)
-    draw_lamp(dice, cabinet.pen.at(z=0.6), 0.5)
+    draw_cabinet(style, as_object(cabinet, CABINET), _WHITE)
+    draw_lamp(style, cabinet.pen.at(z=0.6), 0.5)
     art = Material(hsv(40, 0.15, 0.95), hsv(190, 0.7, 0.6), Pattern.PICTURE, 0.2)
-    fixtures.draw_framed(_stand(room, west, 0.72, (0.45, 0.03, 0.6), 1.4), art, _SLATE, 0.03)
-    draw_plant(dice, Spot(room.pen.at(4.35, 3.95), 0.55, 0.55, 1.3))
+    draw_framed(
+        as_object(_stand(room, west, 0.72, (0.45, 0.03, 0.6), 1.4), PICTURE), art, _SLATE, 0.03
+    )
+    draw_plant(style, Spot(room.pen.at(4.35, 3.95), 0.55, 0.55, 1.3))
     room.pen.at(6.5, 3.5).draw(0.3, 0.3, (0, 0.38), _SLATE, BUCKET)
 
 

@@ -1,13 +1,14 @@
-"""Chairs and sofas. Upholstered armchairs count as sofas."""
+"""Chairs and stools."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from danet.training.simulator import materials
-from danet.training.simulator.dice import Dice
-from danet.training.simulator.scene import CHAIR, CLUTTER, SOFA, Pen, Spot
-from danet.training.simulator.shapes import BALL, BOX, CUSHION, CYLINDER
+from danet.training.simulator.catalog import Model, load_shape
+from danet.training.simulator.placing import centres
+from danet.training.simulator.scene import CHAIR, Pen, Spot
+from danet.training.simulator.shapes import CUSHION, CYLINDER
 from danet.training.simulator.style import Style, draw_model
 
 ChairDesign = Callable[[Pen], None]
@@ -21,9 +22,12 @@ def design_chair(
     on_castors = dice.chance(swivel)
     covers = [materials.black, materials.fabric, materials.fabric]
     cover = cover or dice.pick(covers if on_castors else [*covers, materials.laminate])(dice)
-    if not on_castors and (model := style.model("chair", 0.55, (0.6, 1.3))):
-        finish = cover if dice.chance(0.5) else None
-        return lambda pen: draw_model(model, Spot(pen.labelled(CHAIR), *model.size), finish)
+    role, chance = ("swivel chair", 0.15) if on_castors else ("chair", 0.55)
+    if model := style.model(role, chance, (0.6, 1.3)):
+        finish = style.veneer() if style.home and not on_castors else cover
+        return _model_design(style, model, finish if dice.chance(0.6) else None)
+    if not on_castors and dice.chance(0.65 if style.home else 0.08):
+        return _design_dining_chair(style)
     frame = (
         materials.black(dice) if on_castors else dice.pick((materials.metal, materials.wood))(dice)
     )
@@ -34,7 +38,7 @@ def design_chair(
     wrap, back_width = dice(0, 25), width * dice(0.82, 1.02)
 
     def draw(pen: Pen) -> None:
-        pen = pen.labelled(CHAIR)
+        pen = pen.new_object(CHAIR)
         pen.draw(width, depth, (seat - padding, seat), cover, CUSHION)
         rest = pen.at(y=-depth / 2, z=seat, lean=lean)
         for side in (-1, 1):
@@ -66,41 +70,56 @@ def design_chair(
     return draw
 
 
+def _model_design(style: Style, model: Model, finish: materials.Material | None) -> ChairDesign:
+    if finish is None and load_shape(model).colors is None:
+        finish = style.veneer()
+    return lambda pen: draw_model(style, model, Spot(pen.new_object(CHAIR), *model.size), finish)
+
+
+def _design_dining_chair(style: Style) -> ChairDesign:
+    """Of wood, with a back of slats, rungs or padding."""
+    dice, frame = style.dice, style.veneer()
+    cover = dice.pick((frame, style.upholstery()))
+    width, seat, back, leg = dice(0.4, 0.5), dice(0.43, 0.49), dice(0.38, 0.62), dice(0.03, 0.05)
+    form, count, lean = dice.pick(("slats", "rungs", "padded")), dice.whole(1, 5), dice(3, 12)
+
+    def draw(pen: Pen) -> None:
+        pen = pen.new_object(CHAIR)
+        draw_legs(Spot(pen, width, width, seat - 0.03), leg, frame)
+        pen.draw(width, width, (seat - 0.08, seat - 0.02), frame)
+        pen.draw(width, width, (seat - 0.04, seat + 0.02), cover, CUSHION)
+        rest = pen.at(y=(leg - width) / 2, z=seat - 0.03, lean=lean)
+        for side in (-1, 1):
+            rest.at(side * (width - leg) / 2).draw(leg, leg, (0, back), frame)
+        rest.draw(width, 0.03, (back - 0.08, back), frame)
+        if form == "padded":
+            rest.draw(width, 0.08, (0.1 * (count - 1) / 2, back + 0.02), cover, CUSHION)
+        for share in centres(1, count) if form != "padded" else ():
+            if form == "slats":
+                rest.at(0.8 * share * width).draw(0.17 / count, 0.02, (0, back), frame)
+            else:
+                rest.at(z=(0.5 + 0.8 * share) * back).draw(width, 0.02, 0.045, frame)
+
+    return draw
+
+
+def design_stool(style: Style) -> ChairDesign:
+    dice, finish = style.dice, style.veneer()
+    if model := style.model("stool", 0.6, (0.4, 1.2)):
+        return _model_design(style, model, None)
+    across, height, shape = dice(0.3, 0.4), dice(0.55, 0.78), dice.pick((CYLINDER, CUSHION))
+
+    def draw(pen: Pen) -> None:
+        pen = pen.new_object(CHAIR)
+        draw_legs(Spot(pen, 0.8 * across, 0.8 * across, height), 0.035, finish)
+        pen.draw(across, across, (height - 0.05, height + 0.01), finish, shape)
+
+    return draw
+
+
 def draw_legs(spot: Spot, thickness: float, material: materials.Material) -> None:
     """One in each corner."""
     for x in (-1, 1):
         for y in (-1, 1):
             corner = spot.pen.at(x * (spot.width - thickness) / 2, y * (spot.depth - thickness) / 2)
             corner.draw(thickness, thickness, (0, spot.height), material)
-
-
-def sofa_size(dice: Dice, seats: int) -> tuple[float, float, float]:
-    return 0.25 + seats * dice(0.53, 0.68), dice(0.75, 0.98), dice(0.7, 0.95)
-
-
-def draw_sofa(style: Style, spot: Spot, cover: materials.Material) -> None:
-    dice = style.dice
-    pen, width, depth, height = spot = spot._replace(pen=spot.pen.labelled(SOFA))
-    model = style.model("armchair" if width < 1.15 else "sofa", 0.45, (0.55, 1.15))
-    if model and model.size[1] < 1.25:
-        draw_model(model, spot, cover if dice.chance(0.6) else None)
-        return
-    shape, feet, seat = dice.pick((BOX, CUSHION, CUSHION)), dice(0.02, 0.16), dice(0.4, 0.47)
-    arm, back = dice(0.08, 0.22) * dice.chance(0.85), dice(0.12, 0.22)
-    draw_legs(Spot(pen, width - 0.08, depth - 0.08, feet), 0.05, materials.metal(dice))
-    pen.draw(width - 0.02, depth - 0.04, (feet, seat - 0.12), cover)
-    pen.draw(width, (-depth / 2, back - depth / 2), (feet, height - dice(0, 0.1)), cover, shape)
-    arm_top = dice.pick((dice(0.54, 0.66), dice(0.55, height)))
-    for side in (-1, 1) if arm else ():
-        pen.at(side * (width - arm) / 2).draw(arm, depth, (feet, arm_top), cover, shape)
-    count, lean = max(1, round((width - 2 * arm) / dice(0.6, 1))), dice(5, 18)
-    each = (width - 2 * arm) / count
-    for x in (np.arange(count) - (count - 1) / 2) * each:
-        pen.at(x).draw(
-            each + 0.03, (back - depth / 2, depth / 2), (seat - 0.16, seat), cover, CUSHION
-        )
-        rest = pen.at(x, back + 0.06 - depth / 2, seat - 0.03, lean=lean)
-        rest.draw(each + 0.03, 0.17, (0, height - seat + 0.03), cover, CUSHION)
-    for _ in dice.times(0, 2.5 * style.mess if style.home else style.mess):
-        pillow = pen.at(dice(-0.35, 0.35) * width, 0.05, seat, dice.around(40), dice(20, 80))
-        pillow.labelled(CLUTTER).draw(0.42, 0.16, (0, 0.38), materials.fabric(dice), BALL)

@@ -1,13 +1,22 @@
 """What the rooms of one building have in common."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from danet.training.simulator import materials
 from danet.training.simulator.catalog import Catalog, Model, load_shape
 from danet.training.simulator.dice import Dice
 from danet.training.simulator.materials import Material, Pattern
-from danet.training.simulator.scene import Spot
+from danet.training.simulator.scene import APPLIANCE, BED, LAMP, PLANT, SCREEN, SOFA, Spot
 from danet.training.simulator.shapes import Shape
+
+_NATURAL = {
+    APPLIANCE: materials.white,
+    BED: materials.textile,
+    LAMP: materials.shade,
+    PLANT: materials.foliage,
+    SCREEN: materials.black,
+    SOFA: materials.textile,
+}
 
 
 @dataclass(frozen=True)
@@ -26,7 +35,12 @@ class Style:
 
     def veneer(self) -> Material:
         """The material of one piece of furniture: mostly the building's own."""
-        return self.furniture if self.dice.chance(0.7) else materials.laminate(self.dice)
+        if self.dice.chance(0.4 if self.home else 0.7):
+            return self.furniture
+        return (materials.home_finish if self.home else materials.laminate)(self.dice)
+
+    def upholstery(self) -> Material:
+        return materials.textile(self.dice, 0.2) if self.home else materials.fabric(self.dice)
 
     def model(
         self, role: str, chance: float, heights: tuple[float, float] = (0, 2.3)
@@ -37,9 +51,16 @@ class Style:
         return self.dice.pick(models) if models and self.dice.chance(chance) else None
 
 
-def draw_model(model: Model, spot: Spot, material: Material | None = None) -> None:
-    """Stretch a mesh over a spot, in its own colours unless given a material."""
+def as_object(spot: Spot, label: int) -> Spot:
+    """The spot, with a pen for one new object."""
+    return spot._replace(pen=spot.pen.new_object(label))
+
+
+def draw_model(style: Style, model: Model, spot: Spot, material: Material | None = None) -> None:
+    """Stretch a mesh over a spot, in its own colours unless given a material or it has none."""
     shape = load_shape(model)
+    if material is None and shape.colors is None:
+        material = _NATURAL.get(spot.pen.label, materials.home_finish)(style.dice)
     if material is None:
         material = materials.plain((1, 1, 1))._replace(lumps=0.008)
     else:
@@ -48,16 +69,23 @@ def draw_model(model: Model, spot: Spot, material: Material | None = None) -> No
 
 
 def pick_style(dice: Dice, catalog: Catalog, home: bool) -> Style:
-    wall = materials.paint(dice, 0.3 if home else 0.06)
+    wall = materials.paint(dice, 0.06)
     ceiling = wall if dice.chance(0.3) else materials.white(dice)
+    if home:
+        wall = _home_wall(dice)
     if not home and dice.chance(0.6):
         tiles = materials.plain(ceiling.color, dice(0.03, 0.2), 0.6)
         ceiling = tiles._replace(pattern=Pattern.TILES)
     if not home and dice.chance(0.06):
         ceiling = materials.masonry(dice)
-    furniture = materials.laminate(dice)
-    doors = [materials.wood(dice), materials.laminate(dice)]
-    door = dice.pick([*doors, materials.white(dice) if home else materials.wood(dice)])
+    furniture = (materials.home_finish if home else materials.laminate)(dice)
+    door = dice.weighted({materials.wood: 60, materials.laminate: 32, materials.metal: 8})(dice)
+    trim = dice.pick((door, materials.white(dice), materials.grey(dice), materials.metal(dice)))
+    if home:
+        door = dice.weighted({materials.white: 55, materials.timber: 25, materials.laminate: 20})(
+            dice
+        )
+        trim = door if dice.chance(0.7) else materials.white(dice)
     height = (
         dice(2.35, 2.9) if home else dice.pick((dice(2.5, 2.9), dice(2.6, 3.2), dice(2.5, 3.7)))
     )
@@ -69,8 +97,31 @@ def pick_style(dice: Dice, catalog: Catalog, home: bool) -> Style:
         wall=materials.masonry(dice) if dice.chance(0.04) else wall,
         floor=materials.flooring(dice, home),
         ceiling=ceiling,
-        trim=dice.pick((door, materials.white(dice), materials.grey(dice), materials.metal(dice))),
+        trim=trim,
         door=door,
         furniture=furniture,
         mess=dice(0.15, 1.25),
     )
+
+
+def _home_wall(dice: Dice) -> Material:
+    if dice.chance(0.06):  # wallpaper
+        paper = materials.paint(dice, 0.4).color
+        return materials.plain(paper, dice(0.15, 0.4), dice(0.03, 0.12))
+    if dice.chance(0.3):  # cream to tan
+        return materials.plain(
+            materials.hsv(dice(25, 52), dice(0.12, 0.42), dice(0.6, 0.9)), 0.04, 0.6
+        )
+    return materials.paint(dice, 0.3)
+
+
+def stripped(style: Style) -> Style:
+    """The style with the screed, raw plaster and bare masonry of a building site."""
+    dice = style.dice
+
+    def raw() -> Material:
+        color = materials.hsv(dice(25, 60), dice(0, 0.2), dice(0.42, 0.85))
+        return materials.plain(color, dice(0.08, 0.35), dice(0.15, 0.9))
+
+    wall = dice.pick((raw(), raw(), materials.masonry(dice), style.wall))
+    return replace(style, wall=wall, floor=raw(), ceiling=raw(), trim=wall)

@@ -1,26 +1,33 @@
-"""Desks, tables and counters, with the chairs at them and the things on them."""
+"""Desks and tables, with the chairs at them and the things on them."""
 
 import numpy as np
 
 from danet.training.simulator import materials
-from danet.training.simulator.clutter import draw_screen, draw_thing, strew
+from danet.training.simulator.cloth import draw_drape
+from danet.training.simulator.clutter import draw_thing, strew
+from danet.training.simulator.electronics import draw_lamp, draw_screen
 from danet.training.simulator.materials import Material
+from danet.training.simulator.placing import centres
+from danet.training.simulator.plants import draw_plant
 from danet.training.simulator.room import Room
-from danet.training.simulator.scene import BOOKCASE, CLUTTER, TABLE, Pen, Spot
+from danet.training.simulator.scene import CABINET, CLUTTER, TABLE, Pen, Spot
 from danet.training.simulator.seating import ChairDesign, draw_legs
 from danet.training.simulator.shapes import BOX, CYLINDER, ROUNDED, Shape
-from danet.training.simulator.storage import draw_cabinet
-from danet.training.simulator.style import Style, draw_model
+from danet.training.simulator.storage import draw_cabinet, draw_cupboard
+from danet.training.simulator.style import Style, as_object, draw_model
 
 
-def draw_table(style: Style, spot: Spot, finish: Material, shape: Shape = BOX) -> None:
+def draw_table(style: Style, spot: Spot, finish: Material, shape: Shape = BOX) -> Pen:
+    """Returns the pen of the new table."""
     dice = style.dice
-    pen, width, depth, height = spot = spot._replace(pen=spot.pen.labelled(TABLE))
+    pen, width, depth, height = spot = as_object(spot, TABLE)
     under = height - dice(0.025, 0.05)
     pen.draw(width, depth, (under, height), finish, shape)
-    frame = finish if dice.chance(0.5) else materials.metal(dice)
+    frame = finish if dice.chance(0.8 if style.home else 0.5) else materials.metal(dice)
     support = dice.weighted(
-        {"legs": 4, "panels": 4, "trestles": 2} if shape is BOX else {"legs": 1, "posts": 2}
+        {"legs": 16 if style.home else 4, "panels": 4, "trestles": 2}
+        if shape is BOX
+        else {"legs": 1, "posts": 2}
     )
     ends = np.linspace(0.03 - width / 2, width / 2 - 0.03, 2 + int(width / 2.4))
     if support == "legs":
@@ -28,6 +35,8 @@ def draw_table(style: Style, spot: Spot, finish: Material, shape: Shape = BOX) -
         draw_legs(Spot(pen, inset * width, inset * depth, under), dice(0.035, 0.07), frame)
         if dice.chance(0.5):
             pen.draw(inset * width, inset * depth, (under - 0.07, under), frame)
+        if style.home and (height < 0.65 or depth < 0.5) and dice.chance(0.4):
+            pen.at(z=0.3 * height).draw(inset * width, inset * depth, 0.02, finish)
     elif support == "posts":
         for x in (0,) if width < 1.5 else (-0.28 * width, 0.28 * width):
             pen.at(x).draw(across := dice(0.07, 0.2), across, (0, under), frame, CYLINDER)
@@ -42,6 +51,7 @@ def draw_table(style: Style, spot: Spot, finish: Material, shape: Shape = BOX) -
             pen.at(x).draw(0.03, depth * dice.pick((0.95, 0.95, 0.5)), (0, under), finish)
         if dice.chance(0.55):
             pen.at(y=0.04 - depth / 2).draw(width, 0.02, (dice(0, 0.55) * height, under), finish)
+    return pen
 
 
 def seat(room: Room, pen: Pen, chair: ChairDesign, disorder: float = 1) -> None:
@@ -58,6 +68,8 @@ def seat(room: Room, pen: Pen, chair: ChairDesign, disorder: float = 1) -> None:
         ):
             room.fill(Spot(here, 0.42, 0.42, 0.8))
             chair(here)
+            if model := room.style.model("seated person", 0.012, (1.2, 1.5)):
+                draw_model(room.style, model, Spot(here.at(y=0.2).labelled(CLUTTER), *model.size))
             return
 
 
@@ -65,18 +77,22 @@ def draw_desk(room: Room, spot: Spot, finish: Material, chair: ChairDesign) -> N
     """A desk with a workplace every so often."""
     style, dice = room.style, room.dice
     pen, width, depth, height = spot
-    draw_table(style, spot, finish)
+    if width < 1.9 and (model := style.model("desk", 0.3 if style.home else 0.08, (0.7, 0.8))):
+        draw_model(style, model, spot := as_object(spot, TABLE), finish)
+        pen = spot.pen
+    else:
+        pen = draw_table(style, spot, finish)
     top = pen.at(z=height)
     places = max(1, round(width / dice(1.3, 2.2)))
-    for x in (np.arange(places) - (places - 1) / 2) * width / places:
+    for x in centres(width, places):
         if dice.chance(0.85):
             seat(room, pen.at(x, depth / 2 + 0.18, turn=180), chair)
         screens = dice.weighted({0: 35, 1: 48, 2: 17})
-        for offset in (np.arange(screens) - (screens - 1) / 2) * 0.55:
+        for offset in centres(0.55 * screens, screens):
             stand = top.at(
                 x + offset, dice(0.15, 0.3) - depth / 2, turn=60 * offset + dice.around(20)
             )
-            draw_screen(dice, stand.labelled(CLUTTER), dice(0.42, 0.62))
+            draw_screen(style, stand, dice(0.42, 0.62))
         if screens:
             top.at(x, depth / 2 - 0.17).labelled(CLUTTER).draw(
                 0.44, 0.15, (0, 0.025), materials.metal(dice)
@@ -84,13 +100,16 @@ def draw_desk(room: Room, spot: Spot, finish: Material, chair: ChairDesign) -> N
         side = dice.sign() * (width / places / 2 - 0.26)
         if width > 1.1 and dice.chance(0.45):
             drawers = Spot(pen.at(x + side, 0.02), 0.42, depth - 0.1, height - dice(0.04, 0.14))
-            label = BOOKCASE if dice.chance(0.6) else TABLE
-            own = finish if label == TABLE else dice.pick((finish, materials.metal(dice)))
-            draw_cabinet(style, drawers._replace(pen=drawers.pen.labelled(label)), own)
+            if dice.chance(0.2 if style.home else 0.6):
+                draw_cabinet(
+                    style, as_object(drawers, CABINET), dice.pick((finish, materials.metal(dice)))
+                )
+            else:
+                draw_cabinet(style, drawers, finish)
         if dice.chance(0.2 + 0.5 * style.mess):
             below = pen.at(x - side, dice(-0.1, 0.2)).labelled(CLUTTER)
             draw_thing(dice, Spot(below, dice(0.2, 0.4), dice(0.3, 0.45), dice(0.25, 0.5)))
-    strew(style, Spot(top.labelled(TABLE), width, depth, 0.6))
+    strew(style, Spot(top, width, depth, 0.6))
 
 
 def draw_seated_table(room: Room, spot: Spot, chair: ChairDesign, taken: float = 0.85) -> None:
@@ -98,41 +117,97 @@ def draw_seated_table(room: Room, spot: Spot, chair: ChairDesign, taken: float =
     style, dice = room.style, room.dice
     pen, width, depth, height = spot
     if model := style.model("table", 0.4 if style.home else 0.12, (0.68, 0.82)):
-        draw_model(model, spot._replace(pen=pen.labelled(TABLE)), style.veneer())
+        pen = pen.new_object(TABLE)
+        draw_model(style, model, spot._replace(pen=pen), style.veneer())
     else:
         shapes = (CYLINDER, CYLINDER, BOX) if width < 1.2 * depth else (BOX, BOX, ROUNDED, CYLINDER)
-        draw_table(style, spot, style.veneer(), dice.pick(shapes))
+        pen = draw_table(style, spot, style.veneer(), shape := dice.pick(shapes))
+        if shape is BOX and dice.chance(0.25 if style.home else 0.02):
+            draw_drape(
+                dice,
+                Spot(pen, width + 0.03, depth + 0.03, height),
+                dice(0.1, 0.35),
+                materials.textile(dice),
+                0.002,
+                0.015,
+            )
     count, disorder = max(1, int(width / dice(0.62, 0.85))), dice(0.05, 0.5)
     places = [pen.at(side * (width / 2 + 0.17), turn=90 * side) for side in (-1, 1)]
-    for x in (np.arange(count) - (count - 1) / 2) * width / count:
+    for x in centres(width, count):
         places += [pen.at(x, side * (depth / 2 + 0.17), turn=90 + 90 * side) for side in (-1, 1)]
     for place in places:
         if dice.chance(taken):
             seat(room, place, chair, disorder)
-    strew(style, Spot(pen.at(z=height).labelled(TABLE), 0.7 * width, 0.7 * depth, 0.3), 0.45)
+    strew(style, Spot(pen.at(z=height), 0.7 * width, 0.7 * depth, 0.4), 0.9 if style.home else 0.45)
 
 
 def draw_low_table(style: Style, spot: Spot) -> None:
-    spot = spot._replace(pen=spot.pen.labelled(TABLE))
-    if model := style.model("table", 0.45, (0.25, 0.6)):
-        draw_model(model, spot, style.veneer())
+    if model := style.model("table", 0.35, (0.25, 0.6)):
+        pen = spot.pen.new_object(TABLE)
+        draw_model(style, model, spot._replace(pen=pen), style.veneer())
     else:
-        draw_table(style, spot, style.veneer(), style.dice.pick((BOX, BOX, ROUNDED, CYLINDER)))
-    strew(style, Spot(spot.pen.at(z=spot.height), 0.7 * spot.width, 0.7 * spot.depth, 0.3))
+        pen = draw_table(
+            style, spot, style.veneer(), style.dice.pick((BOX, BOX, ROUNDED, CYLINDER))
+        )
+    strew(style, Spot(pen.at(z=spot.height), 0.7 * spot.width, 0.7 * spot.depth, 0.3))
 
 
-def add_counter(room: Room) -> None:
-    """A worktop on cupboards, which is a table, often with wall cupboards above."""
+def add_end_table(room: Room, spot: Spot, label: int = TABLE) -> None:
+    """If the spot is free, a small table or night stand, mostly with a lamp."""
     style, dice = room.style, room.dice
-    spot = room.by_wall(dice(1.5, 4), 0.62, 0.9, narrowest=1, gap=0, front=0.6, snug=0.9)
-    if spot is None:
+    if not room.take(spot):
         return
-    pen, finish = spot.pen.labelled(TABLE), style.veneer()
-    draw_cabinet(style, Spot(pen.at(z=0.08), spot.width, 0.58, 0.78), finish)
-    pen.draw(spot.width, 0.62, (0.86, 0.9), materials.laminate(dice))
-    strew(style, Spot(pen.at(z=0.9), spot.width, 0.55, 0.45), 1.2)
-    above = Spot(
-        pen.at(y=-0.14, z=dice(1.38, 1.55)).labelled(BOOKCASE), spot.width, 0.34, dice(0.55, 0.8)
+    if label == TABLE:
+        draw_table(style, spot, style.veneer(), dice.pick((BOX, BOX, CYLINDER)))
+    else:
+        draw_cupboard(style, spot, drawers=0.85)
+    top = spot.pen.at(z=spot.height).labelled(CLUTTER)
+    if dice.chance(0.65):
+        draw_lamp(style, top.at(dice.around(0.08), -0.04), tall := dice(0.35, 0.8))
+        room.fill(Spot(top, 0.3, spot.depth, tall))
+    elif dice.chance(0.3):
+        draw_plant(style, Spot(top, 0.45, 0.45, dice(0.3, 0.7)))
+    strew(style, Spot(top, spot.width, spot.depth, 0.25), 1.5)
+
+
+def add_desks(room: Room, chair: ChairDesign, count: int) -> None:
+    """Desks along the walls, where neighbours join into an L or a U, or facing the room."""
+    dice, finish = room.dice, room.style.veneer()
+    depth, height, fitted = (
+        dice(0.6, 0.82),
+        dice(0.71, 0.77),
+        dice.chance(0.1 if room.style.home else 0.6),
     )
-    if dice.chance(0.7) and room.take(above, loose=True):
-        draw_cabinet(style, above, finish)
+    spots = []
+    for _ in range(count):
+        width = dice(2, 5.5) if fitted else dice(0.95, 1.8) if room.style.home else dice(1.2, 2.1)
+        if not fitted and dice.chance(0.25):
+            spot = room.in_the_open(width, depth, height, margin=0.25)
+        else:
+            spot = room.by_wall(width, depth, height, narrowest=min(width, 1), front=0.6, snug=0.85)
+        if spot is None:
+            continue
+        spots.append(spot)
+        if dice.chance(0.15 if room.style.home else 0.4):
+            side, reach = dice.sign(), dice(0.8, 1.6)
+            pen = spot.pen.at(side * (spot.width - depth) / 2, (depth + reach) / 2, turn=90 * side)
+            if room.take(wing := Spot(pen, reach, depth, height), loose=dice.chance(0.3)):
+                spots.append(wing)
+    for spot in spots:
+        draw_desk(room, spot, finish, chair)
+
+
+def add_table(room: Room, chair: ChairDesign, width: float, depth: float) -> None:
+    """With chairs: in the open, or in a small home against a wall."""
+    size = (width, depth, room.dice(0.71, 0.77))
+    spot = room.in_the_open(*size, margin=0.4)
+    if spot is None and room.style.home:
+        spot = room.in_the_open(*size, margin=0.15) or room.by_wall(*size, narrowest=0.7, front=0.6)
+    if spot:
+        draw_seated_table(room, spot, chair, 0.85 if room.style.home else 0.7)
+
+
+def add_spare_chairs(room: Room, chair: ChairDesign, most: float) -> None:
+    for _ in room.dice.times(0, most):
+        if spot := room.by_wall(0.6, 0.6, 0.9, gap=0.08):
+            chair(spot.pen.at(turn=room.dice.around(25)))
