@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from danet.cli import build_cli, run
@@ -27,6 +29,15 @@ def test_a_room_depends_on_its_seed_alone(tmp_path, capsys):
 def test_a_floor_keeps_its_room_numbers(tmp_path):
     assert simulate(tmp_path, "--kind", "floor") == 0
     assert len(set(read_scan(tmp_path / "simulated_000000.ply").fields["room"])) >= 5
+
+
+def test_the_plan_is_written_beside_the_scan_and_never_over_a_file(tmp_path):
+    (plan := tmp_path / "simulated_000000.json").write_text("mine")
+    assert simulate(tmp_path, "--kind", "flat", "--plan") == 1
+    assert list(tmp_path.iterdir()) == [plan]
+    assert simulate(tmp_path, "--kind", "flat", "--plan", "--force") == 0
+    rooms = json.loads(plan.read_text())["rooms"]
+    assert len(rooms) == read_scan(plan.with_suffix(".ply")).fields["room"].max() + 1
 
 
 def test_nothing_is_written_if_a_file_is_in_the_way(tmp_path, capsys):

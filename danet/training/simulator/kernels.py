@@ -47,6 +47,8 @@ def local_mean(
     Values are spread over the corners of a sparse grid and read back, both trilinearly.
     """
     count, width = values.shape
+    if count == 0:
+        return np.zeros((0, width), np.float32), np.zeros(0, np.float32)
     low = np.array([points[:, axis].min() for axis in range(3)])
     size = [int((points[:, axis].max() - low[axis]) / cell) + 3 for axis in range(3)]
     slots = np.zeros((size[0], size[1], size[2]), np.int32)

@@ -33,10 +33,16 @@ class Wall:
     pen: Pen  # at the wall's start, with x along it and y into the room
     length: float
     holes: list[Hole] = field(default_factory=list)
+    thickness: float = 0
+    outer: bool = True  # whether no other room lies behind it
 
     def along(self, point: np.ndarray) -> float:
         """How far along the wall a point lies."""
         return float((point - self.pen.position) @ self.pen.pose[:3, 0])
+
+    def line(self, behind: float = 0) -> shapely.LineString:
+        """In plan, `behind` metres back from its face."""
+        return shapely.LineString([self.pen.at(x, -behind).position[:2] for x in (0, self.length)])
 
     def distance(self, point: np.ndarray) -> float:
         """How far a point is from the wall's plane."""
@@ -46,7 +52,8 @@ class Wall:
 class Room:
     """Things reserve upright boxes here, so that they do not stand in each other."""
 
-    def __init__(self, kind: Kind, outline: shapely.Polygon, style: Style) -> None:
+    def __init__(self, kind: Kind, outline: shapely.Polygon, style: Style, base: float = 0) -> None:
+        self.base = base  # the height of its storey; the room itself is drawn on a floor at 0
         self.kind, self.style, self.dice, self.height = kind, style, style.dice, style.height
         self.outline = shapely.orient_polygons(outline.simplify(1e-6))
         self.pen = Pen.blank()
@@ -56,9 +63,12 @@ class Room:
             pen = self.pen.at(x, y, turn=turn).labelled(WALL)
             self.walls.append(Wall(pen, math.hypot(next_x - x, next_y - y)))
         self.ceiling = self.outline.buffer(0.05, join_style="mitre")
+        self.flat_ceiling = True
+        self.stairwell = shapely.Polygon()  # the hole in the floor
         self.lamps: list[np.ndarray] = []
         self.windows: list[np.ndarray] = []
         self.doorways: list[Pen] = []  # the open ones
+        self.lookouts: list[np.ndarray] = []  # places on stairs, from which it is scanned too
         self.filled = np.empty((0, 2, 3))  # centre and half size of each box
         self._passages = np.empty((0, 2, 3))
         self._inside = self.outline.buffer(0.01, join_style="mitre")

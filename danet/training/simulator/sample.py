@@ -8,7 +8,7 @@ import shapely
 from danet.io import write_scan
 from danet.resources import SAMPLE_ROOM
 from danet.scan import Scan
-from danet.training.simulator import fixtures, viewpoints
+from danet.training.simulator import fixtures
 from danet.training.simulator.choices import Kind
 from danet.training.simulator.dice import Dice
 from danet.training.simulator.doors import Door, add_door
@@ -17,16 +17,14 @@ from danet.training.simulator.hangings import draw_framed
 from danet.training.simulator.materials import Material, Pattern, hsv, plain
 from danet.training.simulator.plants import draw_plant
 from danet.training.simulator.room import Room, Wall
-from danet.training.simulator.sampling import Sight
 from danet.training.simulator.scene import BEAM, BOOKCASE, CABINET, COLUMN, PICTURE, SOFA, Spot
 from danet.training.simulator.seating import design_chair
 from danet.training.simulator.shapes import BUCKET
 from danet.training.simulator.shell import close_shell
-from danet.training.simulator.simulation import join
+from danet.training.simulator.simulation import clean_scan
 from danet.training.simulator.sofas import draw_sofa
 from danet.training.simulator.storage import draw_bay, draw_cabinet
 from danet.training.simulator.style import Style, as_object
-from danet.training.simulator.survey import Survey
 from danet.training.simulator.tables import draw_desk, draw_low_table, draw_seated_table
 from danet.training.simulator.windows import add_window
 
@@ -60,11 +58,7 @@ def sample_room() -> Scan:
     _furnish(room, north, west)
     close_shell(room)
 
-    survey = Survey(room, Dice(_SCAN_SEED, "sample scan"), density=1800)
-    survey.surfaces.materials["loss"] = 0
-    places = viewpoints.stations(room, survey.dice, 24, (0.5, 2.3))
-    capture = survey.reconstruct(places, Sight(8, -1, 1), cell=0.022, rough=0.25, erosion=0)
-    return join([capture], "simulated office")
+    return clean_scan(room, Dice(_SCAN_SEED, "sample scan"), "simulated office")
 
 
 def _stand(

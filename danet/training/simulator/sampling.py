@@ -1,4 +1,4 @@
-"""The two ways in which scanners find points: along rays, or spread over the surfaces seen."""
+"""Points on the surfaces, and how to spread them over all that can be seen."""
 
 from typing import NamedTuple
 
@@ -18,7 +18,9 @@ class Hits(NamedTuple):
     normals: np.ndarray  # towards the side that was seen
 
     def only(self, chosen: np.ndarray) -> "Hits":
-        rows = np.flatnonzero(chosen)
+        return self.take(np.flatnonzero(chosen))
+
+    def take(self, rows: np.ndarray) -> "Hits":
         return Hits(*(column.take(rows, axis=0) for column in self))
 
 
@@ -30,18 +32,6 @@ class Sight(NamedTuple):
     highest: float
 
 
-def along_rays(
-    surfaces: Surfaces, tracer: Tracer, starts: np.ndarray, directions: np.ndarray, reach: float
-) -> tuple[Hits, np.ndarray]:
-    """Where rays land, and which of them do."""
-    faces, distances = tracer.first_hit(starts, directions)
-    normals = surfaces.normals[faces]
-    facing = -dot(normals, directions)
-    landed = (faces >= 0) & (distances < reach) & (np.abs(facing) > 0.06)
-    points = starts + directions * np.minimum(distances, reach)[:, None]
-    return Hits(points, faces, normals * np.sign(facing)[:, None]).only(landed), landed
-
-
 def _spread(triangles: np.ndarray) -> np.ndarray:
     """A point in each triangle. Repeats of one cover it more evenly than chance would."""
     steps = np.arange(len(triangles))[:, None] * (1 / _PLASTIC_NUMBER, 1 / _PLASTIC_NUMBER**2)
@@ -51,7 +41,12 @@ def _spread(triangles: np.ndarray) -> np.ndarray:
 
 
 def over_surfaces(
-    surfaces: Surfaces, tracer: Tracer, dice: Dice, places: np.ndarray, sight: Sight, density: float
+    surfaces: Surfaces,
+    tracer: Tracer,
+    dice: Dice,
+    places: np.ndarray,
+    sight: Sight,
+    density: float | np.ndarray,
 ) -> Hits:
     """`density` points a square metre on whatever can be seen from one of the places."""
     offsets = dot(surfaces.normals, surfaces.triangles[:, 0])

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -103,11 +104,23 @@ class Surfaces:
     labels: np.ndarray
     materials: np.ndarray  # MATERIAL_ROW
     objects: np.ndarray  # numbered from 1, with 0 for none
+    rooms: np.ndarray
 
 
-def triangulate(scene: Scene) -> Surfaces:
-    parts = []
+def number_objects(scenes: list[Scene], twins: Mapping[object, object]) -> dict[object, int]:
+    """From 1, with 0 for no object. An owner in `twins` shares the number of its twin."""
     numbers: dict[object, int] = {None: 0}
+    for scene in scenes:
+        for solids in scene.values():
+            for solid in solids:
+                numbers.setdefault(twins.get(solid.owner, solid.owner), len(numbers))
+    return numbers | {owner: numbers[twin] for owner, twin in twins.items() if twin in numbers}
+
+
+def triangulate(
+    scene: Scene, numbers: Mapping[object, int] | None = None, room: int = 0
+) -> Surfaces:
+    parts, numbers = [], numbers or number_objects([scene], {})
     for shape, solids in scene.items():
         poses, spans, materials, labels, owners = zip(*solids, strict=True)
         pose, span = np.array(poses, np.float32), np.array(spans, np.float32)[:, None]
@@ -118,13 +131,14 @@ def triangulate(scene: Scene) -> Surfaces:
             rows["color"] = np.tile(shape.colors, (len(solids), 1))
             rows["second"] = 0.8 * rows["color"]
         classes = np.array(labels, np.int16).repeat(len(shape.triangles))
-        owned = np.array([numbers.setdefault(owner, len(numbers)) for owner in owners], np.int32)
+        owned = np.array([numbers[owner] for owner in owners], np.int32)
         parts.append((world.reshape(-1, 3, 3), classes, rows, owned.repeat(len(shape.triangles))))
     triangles, classes, rows, objects = map(np.concatenate, zip(*parts, strict=True))
     normals = cross_products(triangles)
     lengths = np.linalg.norm(normals, axis=1)
     real = lengths > 1e-7
     normals = normals[real] / lengths[real, None]
+    rooms = np.full(len(normals), room, np.int16)
     return Surfaces(
-        triangles[real], normals, lengths[real] / 2, classes[real], rows[real], objects[real]
+        triangles[real], normals, lengths[real] / 2, classes[real], rows[real], objects[real], rooms
     )

@@ -5,15 +5,24 @@ import numpy as np
 from danet.training.simulator.dice import Dice
 from danet.training.simulator.kernels import local_mean, noise
 from danet.training.simulator.materials import Pattern
+from danet.training.simulator.premises import NO_ROOM
 from danet.training.simulator.rays import Tracer, dot, random_directions
 from danet.training.simulator.room import Room
 from danet.training.simulator.sampling import Hits
 from danet.training.simulator.scene import Surfaces
 
 
-def shade(room: Room, surfaces: Surfaces, tracer: Tracer, hits: Hits, dice: Dice) -> np.ndarray:
+def shade(
+    rooms: list[Room], surfaces: Surfaces, tracer: Tracer, hits: Hits, dice: Dice
+) -> np.ndarray:
     """Red, green and blue, with 1 as white."""
-    light = _light(room, tracer, hits, dice)
+    light, numbers = np.empty_like(hits.points), surfaces.rooms[hits.faces]
+    for number in np.flatnonzero(np.bincount(numbers - NO_ROOM)) + NO_ROOM:
+        rows = np.flatnonzero(numbers == number)
+        if number == NO_ROOM:
+            light[rows] = _sunlight(hits.normals[rows], dice)
+        else:
+            light[rows] = _light(rooms[number], tracer, hits.take(rows), dice)
     glow = surfaces.materials["glow"][hits.faces, None]
     return _paint(surfaces.materials, hits, dice) * (light + glow * (1 - light))
 
@@ -48,6 +57,12 @@ def _paint(materials: np.ndarray, hits: Hits, dice: Dice) -> np.ndarray:
     return first + share[:, None] * (second - first)
 
 
+def _sunlight(normals: np.ndarray, dice: Dice) -> np.ndarray:
+    sun = np.array([dice(-0.7, 0.7), dice(-0.7, 0.7), 0.7], np.float32)
+    facing = np.maximum((normals * sun).sum(1, keepdims=True), 0)
+    return dice(0.55, 1.2) + dice(0.1, 0.6) * facing
+
+
 def _light(room: Room, tracer: Tracer, hits: Hits, dice: Dice) -> np.ndarray:
     """Lamps, daylight and the shade in corners and under furniture, exposed as a camera would."""
     points, _, normals = hits
@@ -61,13 +76,13 @@ def _light(room: Room, tracer: Tracer, hits: Hits, dice: Dice) -> np.ndarray:
 
     lamps = dice.shuffled(room.lamps)[:5] or [room.middle().pen.at(z=2).position]
     direct = dice(0.15, 0.5)
-    light = (1 - direct) + direct * _falloff(hits, lamps) * np.ones(3, np.float32)
+    light = (1 - direct) + direct * _falloff(hits, lamps, room.base) * np.ones(3, np.float32)
     if room.windows:
         blue = dice(0, 0.8)
         daylight = np.array([1 - blue, 1 - 0.6 * blue, 1 + 0.4 * blue], np.float32) * np.float32(
             dice(0.03, 0.3)
         )
-        light += daylight * _falloff(hits, room.windows[:3])
+        light += daylight * _falloff(hits, room.windows[:3], room.base)
     darkest = dice(0.3, 0.7)
     light *= darkest + (1 - darkest) * openness
     # Exposure and white balance drift from one photograph to the next.
@@ -81,11 +96,11 @@ def _light(room: Room, tracer: Tracer, hits: Hits, dice: Dice) -> np.ndarray:
     return np.float32(dice(0.76, 1.05)) * np.minimum(light, 0.65 + 0.35 * light)
 
 
-def _falloff(hits: Hits, sources: list[np.ndarray]) -> np.ndarray:
+def _falloff(hits: Hits, sources: list[np.ndarray], base: float) -> np.ndarray:
     """Light from some points, with a mean of 1 and the highlights held down."""
     total = np.full(len(hits.points), 1e-4, np.float32)
     for source in sources:
-        towards = source.astype(np.float32) - hits.points
+        towards = np.add(source, (0, 0, base)).astype(np.float32) - hits.points
         squared = dot(towards, towards)
         total += np.maximum(dot(towards, hits.normals) / np.sqrt(squared) + 0.15, 0) / (squared + 2)
     total = np.sqrt(total)

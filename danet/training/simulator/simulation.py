@@ -1,23 +1,40 @@
-"""From a seed to a labelled scan."""
+"""From a seed to a labelled scan, and to the true plan of what it shows."""
 
-from collections.abc import Mapping
-from typing import TypeVar
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 
 import numpy as np
 
 from danet.classes import INDOOR_CLASSES
 from danet.errors import DanetError
 from danet.scan import Scan
+from danet.training.simulator import lasers, meshing, snapshot, viewpoints, walking
+from danet.training.simulator.blueprint import describe
 from danet.training.simulator.building import build
 from danet.training.simulator.catalog import library_folder, read_catalog
-from danet.training.simulator.choices import KIND_SHARES, MAX_POINTS, SCANNER_SHARES, Kind, Scanner
+from danet.training.simulator.choices import KIND_SHARES, MAX_POINTS, Kind, Scanner, scanner_shares
 from danet.training.simulator.dice import Dice
+from danet.training.simulator.envelope import add_envelope, add_passages
+from danet.training.simulator.premises import Premises
 from danet.training.simulator.room import Room
-from danet.training.simulator.scanners import scan_room
-from danet.training.simulator.shell import add_passage_outside
-from danet.training.simulator.survey import Capture, surface_area
+from danet.training.simulator.sampling import Sight
+from danet.training.simulator.street import add_street
+from danet.training.simulator.survey import Capture, Survey
 
 Choice = TypeVar("Choice", Kind, Scanner)
+
+_SCANNERS: dict[Scanner, Callable[[Survey], Capture]] = {
+    Scanner.MESH: meshing.mesh,
+    Scanner.TRIPOD: lasers.tripod,
+    Scanner.HANDHELD: lasers.handheld,
+    Scanner.PHONE: walking.phone,
+    Scanner.FUSED: walking.fused,
+    Scanner.HEADSET: walking.headset,
+    Scanner.FRAME: snapshot.frame,
+}
+_STREET_CHANCE = {Scanner.TRIPOD: 0.85, Scanner.HANDHELD: 0.5}
+_FEWEST_POINTS, _MOST_POINTS = 3000, 1_200_000
+_TRIES = 8
 
 
 def simulate_room(
@@ -28,30 +45,57 @@ def simulate_room(
     points: int | None = None,
     meshes: bool = True,
 ) -> Scan:
-    """A labelled scan in metres, with Z up, the floor at 0 and the main walls along x and y.
+    """A labelled scan in metres, with Z up, the lowest floor at 0 and the main walls along x and y.
 
-    The seed picks whatever is left as None. A floor's `room` field numbers each point's room.
+    The seed picks whatever is left as None. The field `object` numbers doors, windows and
+    furniture. A scan of several rooms has `room`, and one of several storeys also has `storey`
+    and `floor_height`.
     """
     if points is not None and not 1 <= points <= MAX_POINTS:
         raise DanetError(f"A simulated scan has 1 to {MAX_POINTS:,} points, not {points:,}.")
-    kind = _choose(seed, "kind", kind, KIND_SHARES)
-    scanner = _choose(seed, "scanner", scanner, SCANNER_SHARES)
-    dice = Dice(seed, "building")
-    rooms = build(kind, dice, read_catalog(library_folder()) if meshes else {})
-    if kind != Kind.FLOOR and scanner != Scanner.MESH and dice.chance(0.5):
-        add_passage_outside(rooms[0])
+    kind, premises = _build(seed, kind, meshes)
+    scanner = _choose(seed, "scanner", scanner, scanner_shares(kind))
+    _surround(premises, scanner, Dice(seed, "surroundings"))
 
-    # Large rooms are scanned less densely, but still fill voxels of 4 cm.
-    density = float(np.clip(230_000 / sum(map(surface_area, rooms)), 1400, 3000))
-    captures = _scan(rooms, scanner, seed, density)
-    while points and (found := sum(len(capture.points) for capture in captures)) < points:
-        density *= 1.05 * points / found
-        captures = _scan(rooms, scanner, seed, density)
+    # A scanner that stood in a cupboard tries again.
+    for attempt in range(_TRIES):
+        purpose = f"scan {attempt}"
+        capture = _SCANNERS[scanner](Survey(premises, Dice(seed, purpose)))
+        if len(capture.points) >= _FEWEST_POINTS:
+            break
+    detail = 1.0
+    while points and len(capture.points) < points:
+        detail *= 1.05 * points / len(capture.points)
+        capture = _SCANNERS[scanner](Survey(premises, Dice(seed, purpose), detail))
 
-    scan = join(captures, f"simulated {kind} ({scanner} scan)")
-    if points:
-        scan = scan.subset(np.sort(dice.arrays.choice(len(scan), points, replace=False)))
+    scan = _as_scan(capture, premises, f"simulated {kind} ({scanner} scan)")
+    if len(scan) > (count := points or _MOST_POINTS):
+        kept = Dice(seed, "thinning").arrays.choice(len(scan), count, replace=False)
+        scan = scan.subset(np.sort(kept))
     return scan
+
+
+def true_plan(seed: int, kind: Kind | str | None = None, *, meshes: bool = True) -> dict[str, Any]:
+    """The storeys, rooms, walls and openings of what `simulate_room` scans, ready for JSON."""
+    kind, premises = _build(seed, kind, meshes)
+    return {"kind": str(kind), **describe(premises)}
+
+
+def clean_scan(room: Room, dice: Dice, name: str) -> Scan:
+    """One room from many places and with few faults, to be shown."""
+    survey = Survey(premises := Premises([room]), dice)
+    survey.surfaces.materials["loss"] = 0
+    places = [viewpoints.stations(room, dice, 24, (0.5, 2.3))]
+    capture = meshing.reconstruct(
+        survey, places, Sight(8, -1, 1), 1800, 0.022, rough=0.25, erosion=0
+    )
+    return _as_scan(capture, premises, name)
+
+
+def _build(seed: int, wish: str | None, meshes: bool) -> tuple[Kind, Premises]:
+    kind = _choose(seed, "kind", wish, KIND_SHARES)
+    catalog = read_catalog(library_folder()) if meshes else {}
+    return kind, build(kind, Dice(seed, "building"), catalog)
 
 
 def _choose(seed: int, what: str, wish: str | None, shares: Mapping[Choice, float]) -> Choice:
@@ -63,24 +107,36 @@ def _choose(seed: int, what: str, wish: str | None, shares: Mapping[Choice, floa
     raise DanetError(f"The simulator has no {what} {wish!r}. Choose from {', '.join(shares)}.")
 
 
-def join(captures: list[Capture], name: str) -> Scan:
-    """One scan from the captures of one or more rooms."""
-    positions, colors, labels, objects = map(np.concatenate, zip(*captures, strict=True))
-    numbers = np.arange(len(captures), dtype=np.int16).repeat([len(c.points) for c in captures])
-    before = np.cumsum([0, *(capture.objects.max(initial=0) for capture in captures)])
-    objects = np.where(objects > 0, objects + before[numbers], 0).astype(np.int32)
+def _surround(premises: Premises, scanner: Scanner, dice: Dice) -> None:
+    """Add as much of the world around the rooms as this scanner would catch."""
+    street = dice.chance(_STREET_CHANCE.get(scanner, 0))
+    outdoors = street and scanner == Scanner.TRIPOD and dice.chance(0.3)
+    if street:
+        upstairs = not outdoors and len(premises.floors) == 1 and dice.chance(0.3)
+        ground = -dice(2.8, 9) if upstairs else -dice(0.03, 0.6)
+        add_envelope(premises, dice, ground)
+        add_street(premises, dice, ground, dice.whole(1, 3) if outdoors else 0)
+    if (
+        scanner != Scanner.MESH
+        and not outdoors
+        and dice.chance(0.5 if scanner == Scanner.FUSED else 0.85)
+    ):
+        add_passages(premises, dice)
+
+
+def _as_scan(capture: Capture, premises: Premises, name: str) -> Scan:
+    fields = {"object": capture.objects}
+    if len(premises.rooms) > 1:
+        fields["room"] = capture.rooms
+    if len(premises.floors) > 1:
+        fields["storey"] = premises.storeys(capture.points[:, 2])
+        fields["floor_height"] = np.array(premises.floors, np.float32)[fields["storey"]]
+    colors = (255 * capture.colors.clip(0, 1)).round().astype(np.uint8)
     return Scan(
-        positions,
-        colors=(255 * colors.clip(0, 1)).round().astype(np.uint8),
-        labels=labels,
+        capture.points,
+        colors=colors if colors.shape[1] else None,
+        labels=capture.labels,
         classes=INDOOR_CLASSES,
-        fields={"object": objects} | ({"room": numbers} if len(captures) > 1 else {}),
+        fields=fields,
         name=name,
     )
-
-
-def _scan(rooms: list[Room], scanner: Scanner, seed: int, density: float) -> list[Capture]:
-    return [
-        scan_room(room, scanner, Dice(seed, f"scan {number}"), density)
-        for number, room in enumerate(rooms)
-    ]

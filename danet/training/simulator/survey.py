@@ -1,96 +1,148 @@
-"""The steps that all virtual scanners share: measuring, photographing and fusing."""
+"""The steps that all virtual scanners share: tracing, photographing and bending."""
 
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
 
 from danet.training.simulator.dice import Dice
-from danet.training.simulator.kernels import local_mean, noise
+from danet.training.simulator.kernels import noise
+from danet.training.simulator.premises import Premises
 from danet.training.simulator.rays import Tracer, dot
 from danet.training.simulator.room import Room
-from danet.training.simulator.sampling import Hits, Sight, along_rays, over_surfaces
-from danet.training.simulator.scene import TABLE, Surfaces, triangulate
+from danet.training.simulator.sampling import Hits
+from danet.training.simulator.scene import OUTSIDE
 from danet.training.simulator.shading import shade
+
+_BOUNCES = 4
 
 
 class Capture(NamedTuple):
     points: np.ndarray
-    colors: np.ndarray  # with 1 as white
+    colors: np.ndarray  # with 1 as white; without columns if the scanner has no camera
     labels: np.ndarray
     objects: np.ndarray
+    rooms: np.ndarray
 
     def only(self, chosen: np.ndarray) -> "Capture":
-        return Capture(*(column[chosen] for column in self))
+        rows = np.flatnonzero(chosen)
+        return Capture(*(column.take(rows, axis=0) for column in self))
+
+
+class Mirrors(Enum):
+    """What a scanner makes of a mirror."""
+
+    FLAT = auto()
+    HOLE = auto()
+    GHOST = auto()  # the reflected room, behind the wall
+
+
+class Echoes(NamedTuple):
+    """What each of some rays met."""
+
+    ranges: np.ndarray  # the length of its whole path; infinite if nothing came back
+    hits: Hits  # where it truly ended
+    slants: np.ndarray  # the cosine of the angle at which it arrived
+    mirrored: np.ndarray
+    glazed: np.ndarray  # whether the first thing in its way was glass or a mirror
+
+    def take(self, rows: np.ndarray) -> "Echoes":
+        return Echoes(
+            self.ranges[rows],
+            self.hits.take(rows),
+            self.slants[rows],
+            self.mirrored[rows],
+            self.glazed[rows],
+        )
 
 
 class Survey:
-    """One room before one scanner. `density` is in points a square metre, on average."""
+    """A building before one scanner, which takes `detail` times its usual count of points."""
 
-    def __init__(self, room: Room, dice: Dice, density: float) -> None:
-        self.room, self.dice, self.density = room, dice, density
-        self.surfaces: Surfaces = triangulate(room.pen.scene)
+    def __init__(self, premises: Premises, dice: Dice, detail: float = 1) -> None:
+        self.premises, self.rooms, self.dice, self.detail = premises, premises.rooms, dice, detail
+        self.surfaces = premises.surfaces()
         self.tracer = Tracer(self.surfaces.triangles)
+        self.area = sum(map(surface_area, self.rooms))
+        # Points a square metre. Large buildings get fewer, but still fill voxels of 4 cm.
+        self.density = detail * float(np.clip(150_000 / self.area, 1000, 1700))
+        self.density = min(self.density, detail * 650_000 / self.area)
+        self._glass_seed = dice.whole(0, 9999)
 
     def noise(self, points: np.ndarray, size: float) -> np.ndarray:
         return noise(points / np.float32(size), self.dice.whole(0, 9999))
 
+    def material(self, name: str, faces: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(self.surfaces.materials[name]).take(faces, axis=0)
+
     def returned(self, hits: Hits, harshness: float = 1) -> np.ndarray:
         """Which points are not lost, in patches, to dark, shiny or clear surfaces."""
-        loss = self.surfaces.materials["loss"][hits.faces] * np.float32(harshness)
-        return 0.5 + 0.5 * self.noise(hits.points, self.dice(0.15, 0.5)) >= loss
+        loss = self.material("loss", hits.faces) * np.float32(harshness)
+        kept, rows = np.ones(len(loss), bool), np.flatnonzero(loss)
+        patches = self.noise(hits.points.take(rows, axis=0), self.dice(0.15, 0.5))
+        kept[rows] = 0.5 + 0.5 * patches >= loss[rows]
+        return kept
 
-    def photograph(self, hits: Hits) -> Capture:
-        colors = shade(self.room, self.surfaces, self.tracer, hits, self.dice)
-        return Capture(
-            hits.points, colors, self.surfaces.labels[hits.faces], self.surfaces.objects[hits.faces]
-        )
+    def trace(
+        self,
+        starts: np.ndarray,
+        directions: np.ndarray,
+        passing: float = 0,
+        mirrors: Mirrors = Mirrors.FLAT,
+        patch: float = 0.3,
+    ) -> Echoes:
+        """Follow rays. About the share `passing` of glass, in patches, lets them through."""
+        faces, ranges = self.tracer.first_hit(starts, directions)
+        points = starts + directions * np.minimum(ranges, np.float32(1e3))[:, None]
+        materials = self.surfaces.materials
+        special = np.append((materials["clear"] > 0) | (materials["mirror"] > 0), False)
+        glazed, mirrored = special[faces], np.zeros(len(faces), bool)
+        rows, directions = np.flatnonzero(glazed), directions.copy()
+        for _ in range(_BOUNCES):
+            met = materials[faces[rows]]
+            luck = 0.5 + 0.5 * noise(points[rows] / np.float32(patch), self._glass_seed)
+            bounced = (met["mirror"] > 0) & (mirrors != Mirrors.FLAT)
+            onward = bounced | (luck < passing * met["clear"])
+            turned, rows = rows[bounced], rows[onward]
+            if not len(rows):
+                break
+            normals = self.surfaces.normals[faces[turned]]
+            directions[turned] -= 2 * dot(directions[turned], normals)[:, None] * normals
+            mirrored[turned] = True
+            points[rows] += np.float32(0.002) * directions[rows]
+            faces[rows], further = self.tracer.first_hit(points[rows], directions[rows])
+            further = np.minimum(further, np.float32(1e3))
+            ranges[rows] += further + np.float32(0.002)
+            points[rows] += directions[rows] * further[:, None]
+            rows = rows[special[faces[rows]]]
+        ranges[(faces < 0) | (mirrored & (mirrors == Mirrors.HOLE))] = np.inf
+        normals = self.surfaces.normals.take(faces, axis=0)
+        facing = -dot(normals, directions)
+        normals *= np.sign(facing)[:, None]
+        return Echoes(ranges, Hits(points, faces, normals), np.abs(facing), mirrored, glazed)
 
-    def reconstruct(
-        self, places: np.ndarray, sight: Sight, cell: float, rough: float, erosion: float
+    def photograph(self, hits: Hits) -> np.ndarray:
+        return shade(self.rooms, self.surfaces, self.tracer, hits, self.dice)
+
+    def capture(
+        self,
+        points: np.ndarray,
+        colors: np.ndarray,
+        faces: np.ndarray,
+        mirrored: np.ndarray | None = None,
     ) -> Capture:
-        """Points on a mesh fused at the resolution `cell`: rounded, lumpy, without thin parts."""
-        dice = self.dice
-        hits = over_surfaces(self.surfaces, self.tracer, dice, places, sight, self.density)
-        hits = hits.only(self.returned(hits))
-        points, colors, labels, objects = self.photograph(hits)
-        lumps = self.surfaces.materials["lumps"][hits.faces] * np.float32(rough)
-        # Furniture comes out worse than the building does, and a little swollen.
-        lumps += np.float32(0.003 * rough) * (labels > TABLE)
-        bumps = self.noise(points, 0.07) + self.noise(points, 0.2) + 0.35
-        points = points + hits.normals * (lumps * bumps)[:, None]
-        mean, support = local_mean(points, np.hstack([points, colors]), cell)
-        # In these units a flat surface has a support of 0.5 to 1, and a thin part less.
-        support = support / (self.density * cell**2)
-        whole = support > erosion * (1 + 0.6 * bumps)
-        # Moving points along the surface too would gather them in clumps.
-        pull = mean[:, :3] - points
-        points += (
-            0.2 * pull
-            + np.float32(dice(0.5, 0.8)) * dot(pull, hits.normals)[:, None] * hits.normals
-        )
-        colors += np.float32(dice(0.2, 0.8)) * (mean[:, 3:] - colors)
-        return Capture(points, colors, labels, objects).only(whole)
-
-    def measure(
-        self, starts: np.ndarray, directions: np.ndarray, reach: float, error: float
-    ) -> Capture:
-        """One range a ray, wrong by about `error` metres, and by much more now and then."""
-        arrays = self.dice.arrays
-        hits, landed = along_rays(self.surfaces, self.tracer, starts, directions, reach)
-        kept = self.returned(hits, self.dice(1, 3))
-        points, colors, labels, objects = self.photograph(hits.only(kept))
-        spread = np.where(arrays.random(len(points)) < self.dice(0, 0.003), 0.06, error)
-        errors = (spread * arrays.standard_normal(len(points))).astype(np.float32)
-        colors += np.float32(self.dice(0, 0.03)) * arrays.standard_normal(colors.shape, np.float32)
-        return Capture(points + directions[landed][kept] * errors[:, None], colors, labels, objects)
+        """Label the points. What a mirror shows lies outside the room, and is no object."""
+        surfaces = self.surfaces
+        labels, objects = surfaces.labels[faces], surfaces.objects[faces]
+        if mirrored is not None:
+            labels[mirrored], objects[mirrored] = OUTSIDE, 0
+        points = points.astype(np.float32, copy=False)
+        return Capture(points, colors, labels, objects, surfaces.rooms[faces])
 
     def warp(self, capture: Capture, amount: float) -> Capture:
-        """Bend the room slightly, as errors of registration do."""
+        """Bend the scan slightly, as errors of registration do."""
         drift = np.stack([self.noise(capture.points, 1.7) for _ in range(3)], axis=1)
         return capture._replace(points=capture.points + np.float32(amount) * drift)
-
-    def ray_count(self) -> int:
-        return int(self.density * surface_area(self.room))
 
 
 def surface_area(room: Room) -> float:

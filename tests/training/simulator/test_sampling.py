@@ -6,7 +6,7 @@ from danet.training.simulator.dice import Dice
 from danet.training.simulator.kernels import local_mean, noise
 from danet.training.simulator.materials import plain
 from danet.training.simulator.rays import Tracer
-from danet.training.simulator.sampling import Sight, along_rays, over_surfaces
+from danet.training.simulator.sampling import Sight, over_surfaces
 from danet.training.simulator.scene import FLOOR, TABLE, Pen, triangulate
 
 ABOVE = np.array([[0, 0, 3]], np.float32)
@@ -33,14 +33,6 @@ def test_surfaces_are_sampled_at_the_density_except_in_shadow(table):
 def test_nothing_is_seen_beyond_reach(table):
     hits = over_surfaces(*table, Dice(0, "test"), ABOVE, Sight(2.6, -1, 1), 1000)
     assert set(table[0].labels[hits.faces]) == {TABLE}
-
-
-def test_a_ray_stops_at_the_first_surface(table):
-    directions = np.array([[0, 0, -1], [0, 0, 1], [0.28, 0, -0.96]], np.float32)
-    hits, landed = along_rays(*table, ABOVE.repeat(3, axis=0), directions, 10)
-    assert landed.tolist() == [True, False, True]
-    assert hits.points == pytest.approx(np.array([[0, 0, 1], [0.875, 0, 0]]), abs=1e-5)
-    assert hits.normals[:, 2] == pytest.approx(1)
 
 
 @pytest.mark.parametrize(("shape", "volume"), [(shapes.BOX, 1), (shapes.CYLINDER, np.pi / 4)])
