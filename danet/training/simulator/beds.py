@@ -68,7 +68,7 @@ def _draw_bed(style: Style, spot: Spot) -> None:
     if form != "none":
         _draw_end(style, pen.at(y=0.03 - length / 2), width, top + dice(0.3, 0.8), form, frame)
         if dice.chance(0.35):
-            _draw_end(style, pen.at(y=length / 2), width, top + dice(0, 0.3), form, frame)
+            _draw_end(style, pen.at(y=length / 2 + 0.09), width, top + dice(0, 0.3), form, frame)
 
     made = dice.chance(0.6)
     bare = dice.pick((0.1, dice(0.35, 0.6))) if made else dice(0.4, 1)

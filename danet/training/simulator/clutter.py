@@ -117,6 +117,18 @@ def add_floor_lamp(room: Room) -> None:
         draw_lamp(room.style, spot.pen, spot.height)
 
 
+def add_bin(room: Room) -> None:
+    dice = room.dice
+    height = dice.pick((dice(0.25, 0.42), dice(0.3, 0.8)))
+    if spot := room.by_wall(across := 0.14 + 0.4 * height, across * dice(0.7, 1), height, snug=0.8):
+        finish = dice.pick((materials.metal, materials.black, materials.steel, materials.vivid))(
+            dice
+        )
+        spot.pen.draw(
+            spot.width, spot.depth, (0, height), finish, dice.pick((BIN, BIN, BUCKET, CYLINDER))
+        )
+
+
 def add_person(room: Room) -> None:
     model = room.style.model("person", 1)
     if model and (spot := room.in_the_open(*model.size, loose=True)):
@@ -126,7 +138,7 @@ def add_person(room: Room) -> None:
 def litter_floor(room: Room, amount: float = 1) -> None:
     """Bins, boxes, bags, clothes and belongings, mostly along the walls."""
     dice, style = room.dice, room.style
-    role = "belonging" if style.home else "bin"
+    role = "belonging" if style.home and room.kind not in (Kind.BATHROOM, Kind.KITCHEN) else "bin"
     if room.kind in (Kind.WORKSHOP, Kind.UNFINISHED, Kind.HALL):
         role = "equipment"
     expected = amount * (0.15 + style.mess) * room.outline.length / 3

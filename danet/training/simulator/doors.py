@@ -50,12 +50,14 @@ def pick_door(style: Style, kind: Kind) -> Door:
 def add_doors(room: Room) -> Wall | None:
     """Returns the wall of the first door."""
     dice, first = room.dice, None
-    corridor = room.kind == Kind.CORRIDOR
-    count = room.outline.length / dice(3, 8) if corridor else 1 + room.outline.area / 90
+    corridor = room.kind in (Kind.CORRIDOR, Kind.HALLWAY)
+    area_a_door = 30 if room.style.home and room.kind != Kind.BATHROOM else 90
+    count = room.outline.length / dice(3, 8) if corridor else 1 + room.outline.area / area_a_door
+    count = max(count, 1)
     short_walls = sorted(room.walls, key=lambda wall: wall.length)[:-2]
     for _ in dice.times(count, count):
         door = pick_door(room.style, room.kind)
-        if first and dice.chance(0.15):
+        if first and dice.chance(0.3 if room.style.home else 0.15):
             door = door._replace(leaf=dice(0.9, 1.6), panel=0, casing=0, angle=None)
         preferred = [] if corridor or dice.chance(0.35) else dice.shuffled(short_walls)
         inset = dice(0.03, 0.5)
@@ -167,6 +169,6 @@ def add_closet(room: Room) -> None:
         _draw_slab(style, Spot(leaf, width / count - 0.012, 0.035, height), rails)
         if silver:
             leaf.draw(width / count - 0.07, (0, 0.02), (0.06, height - 0.05), silver)
-        elif not sliding:
+        elif not sliding or count == 1:
             knob = leaf.at((-1) ** index * (width / count / 2 - 0.07), z=0.95)
             knob.draw(0.04, (0, 0.06), 0.04, materials.metal(dice))

@@ -33,7 +33,7 @@ def draw_board(style: Style, spot: Spot) -> None:
     brightness = max(0.78, *style.wall.color) * dice(0.86, 1.12)
     color = materials.hsv(dice.pick((60, 120, 200, 230)), dice(0, 0.07), brightness)
     ink = materials.hsv(dice.pick((0, 140, 220, 220)), dice(0, 0.35), dice(0.55, 0.95) * brightness)
-    if dice.chance(0.05):
+    if dice.chance(0.25 if width > 2.8 else 0.04):
         color, ink = materials.hsv(150, dice(0, 0.5), dice(0.15, 0.35)), (0.6, 0.6, 0.6)
     face = Material(color, ink, Pattern.WRITING, dice(0.02, 0.05))
     frame = dice.pick((materials.grey(dice), materials.metal(dice), materials.wood(dice)))

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from danet.training.simulator import homes, pipes, workplaces
 from danet.training.simulator.choices import Kind
-from danet.training.simulator.clutter import add_person, litter_floor
+from danet.training.simulator.clutter import add_bin, add_person, litter_floor
 from danet.training.simulator.hangings import add_wall_hanging
+from danet.training.simulator.panelling import add_panelling
 from danet.training.simulator.placing import repeat
 from danet.training.simulator.room import Room
 
@@ -45,18 +46,21 @@ _HANGINGS = {
     Kind.BATHROOM: 0.4,
     Kind.KITCHEN: 0.6,
 }
-_VACANT = (Kind.LIVING, Kind.DINING, Kind.BEDROOM, Kind.OFFICE)
+_VACANT = (Kind.LIVING, Kind.DINING, Kind.BEDROOM, Kind.OFFICE, Kind.MEETING)
 
 
 def furnish(room: Room) -> None:
     home, dice = room.style.home, room.dice
     if home:
         repeat(room, pipes.add_risers, 0, 2 if room.kind == Kind.UNFINISHED else 0.15)
+    if room.flat_ceiling and dice.chance(0.05 if home else 0.09):
+        add_panelling(room)
     if room.kind in _VACANT and dice.chance(0.025):
         return
     (_FURNISHERS | _AT_HOME if home else _FURNISHERS)[room.kind](room)
     density = _HANGINGS.get(room.kind, 1) * (0.35 * home + room.style.mess) / 2.2
     repeat(room, add_wall_hanging, 0, density * room.outline.length)
+    repeat(room, add_bin, 0, 0.2 if room.kind in (Kind.HALLWAY, Kind.UNFINISHED) else 1.1)
     litter_floor(room, _LITTER.get(room.kind, 0.5))
     if dice.chance(0.05):
         repeat(room, add_person, 1, 1 + room.outline.area / 40)

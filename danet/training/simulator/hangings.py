@@ -130,6 +130,12 @@ def draw_clothes(dice: Dice, pen: Pen, width: float) -> None:
         )
 
 
+def draw_hangers(dice: Dice, rail: Pen, width: float) -> None:
+    """Clothes that hang across a rail."""
+    for x in spaced(width, 0.11):
+        draw_clothes(dice, rail.at(x + 0.06, turn=90), 0.3)
+
+
 def add_coats(room: Room) -> None:
     if spot := _hang(room, room.dice(0.3, 1.2), 0.22, 1.1, 1.25):
         draw_clothes(room.dice, spot.pen.at(y=-0.11, z=1.1), spot.width)

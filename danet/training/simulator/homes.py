@@ -9,7 +9,7 @@ from danet.training.simulator.kitchens import add_kitchen
 from danet.training.simulator.placing import add_model, repeat
 from danet.training.simulator.room import Room
 from danet.training.simulator.scene import CABINET
-from danet.training.simulator.seating import design_chair
+from danet.training.simulator.seating import design_chair, design_easy_chair
 from danet.training.simulator.sofas import add_sofas
 from danet.training.simulator.storage import add_bookcases, add_cabinet, add_dresser, add_wardrobe
 from danet.training.simulator.tables import add_desks, add_spare_chairs, add_table
@@ -62,7 +62,8 @@ def living_room(room: Room) -> None:
         repeat(room, household.add_stairs, 0.08, 0.08)
     add_sofas(room, 1)
     repeat(room, household.add_television, 0.8, 0.8)
-    add_sofas(room, dice.whole(0, 2))
+    add_sofas(room, dice.pick((0, 0, 1, 1, 2)))
+    add_spare_chairs(room, design_easy_chair(room.style), 1.2)
     if dice.chance(0.35):
         _add_dining_table(room, 1.8)
     repeat(room, add_bookcases, 0, 1.8)
@@ -102,7 +103,9 @@ def bedroom(room: Room) -> None:
     add_sofas(room, int(dice.chance(0.18)))
     repeat(room, add_floor_lamp, 0, 0.5)
     repeat(room, add_plant, 0, 0.4)
-    add_spare_chairs(room, design_chair(room.style, 0.1), 0.8)
+    add_spare_chairs(
+        room, dice.pick((design_chair(room.style, 0.1), design_easy_chair(room.style))), 0.8
+    )
 
 
 def study(room: Room) -> None:

@@ -109,20 +109,16 @@ def add_stairs(room: Room) -> None:
     steps, way = int(spot.width / going + 0.01), dice.sign()
     pen = spot.pen.at(-way * spot.width / 2, turn=-90 * way).new_object(STAIRS)
     tread = dice.pick((style.veneer(), style.floor, materials.stone(dice)))
-    riser, form = (
-        dice.pick((tread, style.trim)),
-        dice.weighted({"solid": 5, "closed": 3, "open": 2}),
-    )
+    riser = dice.pick((tread, style.trim))
+    form = dice.weighted({"boxed in": 5, "closed": 3, "open": 2})
     for step in range(steps):
         here, top = pen.at(y=going * step), rise * (step + 1)
+        underside = max(0, top - 2 * rise)
         here.draw(depth, (-0.025, going), (top - 0.04, top), tread)
         if form != "open":
-            here.draw(
-                depth - 0.01,
-                (0, going),
-                (0 if form == "solid" else max(0, top - 2 * rise), top - 0.04),
-                riser,
-            )
+            here.draw(depth - 0.02, (0, going), (underside, top - 0.04), riser)
+        if form == "boxed in":
+            here.labelled(WALL).draw(depth - 0.02, (0, going), (0, underside), style.wall)
     _draw_banister(room, pen.at(-way * (depth / 2 - 0.03)), going, rise, steps)
 
 

@@ -2,7 +2,7 @@
 
 from danet.training.simulator import materials
 from danet.training.simulator.clutter import draw_thing, strew
-from danet.training.simulator.hangings import draw_clothes
+from danet.training.simulator.hangings import draw_hangers
 from danet.training.simulator.placing import spaced
 from danet.training.simulator.room import Room
 from danet.training.simulator.scene import BOOKCASE, CABINET, Spot
@@ -142,5 +142,4 @@ def add_clothes_rail(room: Room) -> None:
             materials.textile(dice, 0.8),
         )
         return
-    for x in spaced(width - 0.15, 0.12):
-        draw_clothes(dice, pen.at(x + 0.06, z=height, turn=90), 0.3)
+    draw_hangers(dice, pen.at(z=height), width - 0.15)

@@ -107,7 +107,7 @@ def _draw_run(room: Room, run: Spot, design: Design, wanted: list[str]) -> None:
         else:
             _draw_base_unit(style, spot, design, unit)
         splash = Spot(
-            spot.pen.at(y=0.02 - _DEPTH / 2, z=design.height).labelled(WALL), width, 0.03, 0.5
+            spot.pen.at(y=0.02 - _DEPTH / 2, z=design.height).labelled(WALL), width, 0.03, 0.36
         )
         if room.take(splash, loose=True) and design.splashback:
             splash.pen.draw(width, (-0.02, -0.012), (0, 0.55), design.splashback)

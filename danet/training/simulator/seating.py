@@ -8,7 +8,7 @@ from danet.training.simulator import materials
 from danet.training.simulator.catalog import Model, load_shape
 from danet.training.simulator.placing import centres
 from danet.training.simulator.scene import CHAIR, Pen, Spot
-from danet.training.simulator.shapes import CUSHION, CYLINDER
+from danet.training.simulator.shapes import CUSHION, CYLINDER, ROUNDED
 from danet.training.simulator.style import Style, draw_model
 
 ChairDesign = Callable[[Pen], None]
@@ -28,6 +28,8 @@ def design_chair(
         return _model_design(style, model, finish if dice.chance(0.6) else None)
     if not on_castors and dice.chance(0.65 if style.home else 0.08):
         return _design_dining_chair(style)
+    if not on_castors and dice.chance(0.3):
+        return _design_shell_chair(style)
     frame = (
         materials.black(dice) if on_castors else dice.pick((materials.metal, materials.wood))(dice)
     )
@@ -72,7 +74,7 @@ def design_chair(
 
 def _model_design(style: Style, model: Model, finish: materials.Material | None) -> ChairDesign:
     if finish is None and load_shape(model).colors is None:
-        finish = style.veneer()
+        finish = style.veneer()  # or each chair of a set would get its own
     return lambda pen: draw_model(style, model, Spot(pen.new_object(CHAIR), *model.size), finish)
 
 
@@ -99,6 +101,54 @@ def _design_dining_chair(style: Style) -> ChairDesign:
                 rest.at(0.8 * share * width).draw(0.17 / count, 0.02, (0, back), frame)
             else:
                 rest.at(z=(0.5 + 0.8 * share) * back).draw(width, 0.02, 0.045, frame)
+
+    return draw
+
+
+def _design_shell_chair(style: Style) -> ChairDesign:
+    """Of thin plastic or plywood, on splayed legs or a sled."""
+    dice, frame = style.dice, materials.metal(style.dice)
+    shell = dice.pick((materials.vivid, materials.black, materials.laminate))(dice)
+    width, seat, back = dice(0.4, 0.5), dice(0.41, 0.47), (dice.pick((0, 0.17)), dice(0.33, 0.45))
+    sled, lean, bend = dice.chance(0.35), dice(6, 16), dice(10, 35)
+
+    def draw(pen: Pen) -> None:
+        pen = pen.new_object(CHAIR)
+        pen.draw(width, 0.43, (seat - 0.025, seat), shell, ROUNDED)
+        rest = pen.at(y=-0.21, z=seat - 0.02, lean=lean)
+        rest.draw(0.5 * width, 0.02, back, shell)
+        for side in (-1, 1):
+            rest.at(side * width / 4, turn=side * bend).draw(
+                (0, side * width / 4), 0.02, back, shell
+            )
+            rest.at(side * width / 4).draw(0.025, 0.025, (0, 0.2), frame)
+            leg = pen.at(side * (width / 2 - 0.02))
+            if sled:
+                leg.draw(0.025, 0.5, (0, 0.025), frame)
+            for end in (1,) if sled else (-1, 1):
+                leg.at(y=0.25 * end, lean=10 * end).draw(0.025, 0.025, (0, seat), frame)
+
+    return draw
+
+
+def design_easy_chair(style: Style) -> ChairDesign:
+    """Low and padded, in an open frame with arms."""
+    dice, cover = style.dice, style.upholstery()
+    frame = dice.pick((style.veneer(), materials.metal(dice)))
+    width, depth, seat, back = dice(0.55, 0.7), dice(0.55, 0.7), dice(0.38, 0.46), dice(0.38, 0.65)
+    padding, lean, bar = dice(0.08, 0.16), dice(8, 24), dice(0.035, 0.07)
+
+    def draw(pen: Pen) -> None:
+        pen = pen.new_object(CHAIR)
+        draw_legs(Spot(pen, width + 2 * bar, depth, seat + 0.17), bar, frame)
+        pen.draw(width, depth, (seat - padding, seat), cover, CUSHION)
+        pen.at(y=0.06 - depth / 2, z=seat - 0.05, lean=lean).draw(
+            width, padding, (0, back), cover, CUSHION
+        )
+        for side in (-1, 1):
+            pen.at(side * (width + bar) / 2).draw(
+                bar + 0.01, depth, (seat + 0.16, seat + 0.2), frame
+            )
 
     return draw
 

@@ -5,7 +5,7 @@ import numpy as np
 from danet.training.simulator import materials
 from danet.training.simulator.clutter import draw_thing, strew_top
 from danet.training.simulator.electronics import draw_screen
-from danet.training.simulator.hangings import draw_mirror
+from danet.training.simulator.hangings import draw_hangers, draw_mirror
 from danet.training.simulator.materials import Material, Pattern
 from danet.training.simulator.placing import add_model, centres, spaced
 from danet.training.simulator.room import Room
@@ -91,10 +91,41 @@ def add_cabinet(room: Room) -> None:
 def add_wardrobe(room: Room) -> None:
     dice = room.dice
     height = min(dice(1.8, 2.4), room.height - 0.02)
-    spot = _add_cupboard(room, dice(0.8, 2.4), dice(0.52, 0.65), height)
+    size = (dice(0.8, 2.4), dice(0.52, 0.65), height)
+    if dice.chance(0.15):
+        if spot := room.by_wall(*size, narrowest=0.7, front=0.4, snug=0.8):
+            _draw_open_wardrobe(room.style, as_object(spot, CABINET))
+        return
+    spot = _add_cupboard(room, *size)
     if spot and dice.chance(0.18):
         door = spot.pen.at(dice.pick((-0.25, 0, 0.25)) * spot.width, spot.depth / 2 + 0.01, 0.2)
         door.draw(0.4 * spot.width, 0.01, (0, height - 0.35), materials.mirror(dice))
+
+
+def _draw_open_wardrobe(style: Style, spot: Spot) -> None:
+    pen, width, depth, height = spot
+    finish, rail = style.veneer(), height - 0.35
+    draw_bay(style, spot._replace(height=rail), "case", finish, rail, 0)
+    draw_bay(style, Spot(pen.at(z=rail), width, depth, 0.35), "case", finish, 0.35, 0.8)
+    draw_hangers(style.dice, pen.at(z=rail - 0.08), width * style.dice(0.5, 0.9))
+    if style.dice.chance(0.6):
+        shut = (0, style.dice.sign() * width / 2)
+        pen.at(y=depth / 2).draw(shut, 0.02, (0.03, height), finish)
+
+
+def add_shelves_above(room: Room, desk: Spot) -> None:
+    """Shelves or cupboards over the back of a desk."""
+    dice, style = room.dice, room.style
+    depth, bottom = dice(0.25, 0.38), desk.height + dice(0.48, 0.75)
+    pen = desk.pen.at(y=(depth - desk.depth) / 2, z=bottom)
+    spot = Spot(pen, min(desk.width, 2.4), depth, dice(0.35, 0.8))
+    if room.holds(spot._replace(pen=pen.at(y=-0.15))) or not room.take(spot):
+        return  # there is no wall behind, or no space
+    if dice.chance(0.4):
+        draw_cabinet(style, as_object(spot, CABINET), style.veneer(), drawers=0)
+    else:
+        form = dice.pick(("case", "brackets"))
+        draw_bay(style, as_object(spot, BOOKCASE), form, style.veneer(), 0.35, dice(0.3, 1))
 
 
 def add_dresser(room: Room) -> None:

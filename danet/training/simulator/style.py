@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from danet.training.simulator import materials
 from danet.training.simulator.catalog import Catalog, Model, load_shape
 from danet.training.simulator.dice import Dice
@@ -59,12 +61,14 @@ def as_object(spot: Spot, label: int) -> Spot:
 def draw_model(style: Style, model: Model, spot: Spot, material: Material | None = None) -> None:
     """Stretch a mesh over a spot, in its own colours unless given a material or it has none."""
     shape = load_shape(model)
-    if material is None and shape.colors is None:
-        material = _NATURAL.get(spot.pen.label, materials.home_finish)(style.dice)
-    if material is None:
-        material = materials.plain((1, 1, 1))._replace(lumps=0.008)
+    if material is None and shape.colors is not None:
+        # A slight dye, so that no model is known by its exact colour.
+        dye = materials.hsv(style.dice(0, 360), style.dice(0, 0.2), style.dice(0.7, 1))
+        shape = Shape(shape.triangles, shape.colors * np.array(dye, np.float32))
+        material = materials.plain(dye)._replace(lumps=0.008)
     else:
         shape = Shape(shape.triangles)
+        material = material or _NATURAL.get(spot.pen.label, materials.home_finish)(style.dice)
     spot.pen.draw(spot.width, spot.depth, (0, spot.height), material, shape)
 
 

@@ -13,7 +13,7 @@ from danet.training.simulator.room import Room
 from danet.training.simulator.scene import CABINET, CLUTTER, TABLE, Pen, Spot
 from danet.training.simulator.seating import ChairDesign, draw_legs
 from danet.training.simulator.shapes import BOX, CYLINDER, ROUNDED, Shape
-from danet.training.simulator.storage import draw_cabinet, draw_cupboard
+from danet.training.simulator.storage import add_shelves_above, draw_cabinet, draw_cupboard
 from danet.training.simulator.style import Style, as_object, draw_model
 
 
@@ -22,7 +22,8 @@ def draw_table(style: Style, spot: Spot, finish: Material, shape: Shape = BOX) -
     dice = style.dice
     pen, width, depth, height = spot = as_object(spot, TABLE)
     under = height - dice(0.025, 0.05)
-    pen.draw(width, depth, (under, height), finish, shape)
+    glazed = style.home and dice.chance(0.06)
+    pen.draw(width, depth, (under, height), materials.glass(dice) if glazed else finish, shape)
     frame = finish if dice.chance(0.8 if style.home else 0.5) else materials.metal(dice)
     support = dice.weighted(
         {"legs": 16 if style.home else 4, "panels": 4, "trestles": 2}
@@ -195,6 +196,8 @@ def add_desks(room: Room, chair: ChairDesign, count: int) -> None:
                 spots.append(wing)
     for spot in spots:
         draw_desk(room, spot, finish, chair)
+        if dice.chance(0.25 if room.style.home else 0.1):
+            add_shelves_above(room, spot)
 
 
 def add_table(room: Room, chair: ChairDesign, width: float, depth: float) -> None:
@@ -209,5 +212,5 @@ def add_table(room: Room, chair: ChairDesign, width: float, depth: float) -> Non
 
 def add_spare_chairs(room: Room, chair: ChairDesign, most: float) -> None:
     for _ in room.dice.times(0, most):
-        if spot := room.by_wall(0.6, 0.6, 0.9, gap=0.08):
+        if spot := room.by_wall(0.65, 0.65, 0.9, gap=0.08):
             chair(spot.pen.at(turn=room.dice.around(25)))

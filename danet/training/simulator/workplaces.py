@@ -23,7 +23,12 @@ from danet.training.simulator.kitchens import add_counter
 from danet.training.simulator.placing import repeat
 from danet.training.simulator.room import Room
 from danet.training.simulator.scene import Spot
-from danet.training.simulator.seating import ChairDesign, design_chair, design_stool
+from danet.training.simulator.seating import (
+    ChairDesign,
+    design_chair,
+    design_easy_chair,
+    design_stool,
+)
 from danet.training.simulator.sofas import add_sofas
 from danet.training.simulator.storage import add_bookcases, add_cabinet
 from danet.training.simulator.tables import (
@@ -59,6 +64,7 @@ def open_office(room: Room) -> None:
     dice, chair, finish = room.dice, design_chair(room.style, 0.95), room.style.veneer()
     repeat(room, add_board, 0.5, 2)
     screen, screen_top = materials.fabric(dice), dice.pick((0, dice(1.05, 1.6)))
+    cubicles = screen_top and dice.chance(0.45)
     for _ in dice.times(1, 4):
         if island := room.in_the_open(dice(1.4, 3.6), 1.5, 0.74, margin=0.6):
             for turn in (0, 180):
@@ -66,6 +72,10 @@ def open_office(room: Room) -> None:
                 draw_desk(room, desk, finish, chair)
             if screen_top:
                 island.pen.draw(island.width, 0.04, (0.3, screen_top), screen)
+            for side in (-1, 1) if cubicles else ():
+                island.pen.at(side * (island.width / 2 + 0.03)).draw(
+                    0.05, 1.9, (0, screen_top), screen
+                )
     add_desks(room, chair, dice.whole(1, 3))
     repeat(room, add_bookcases, 1, 3)
     repeat(room, add_cabinet, 0, 3)
@@ -148,7 +158,8 @@ def lounge(room: Room) -> None:
     dice, chair = room.dice, design_chair(room.style, 0.1)
     repeat(room, add_board, 0, 1.4)
     repeat(room, add_stairs, 0, 0.25)
-    add_sofas(room, dice.whole(2, 5))
+    add_sofas(room, dice.whole(2, 4))
+    add_spare_chairs(room, design_easy_chair(room.style), 3)
     for _ in dice.times(0, 3):
         add_table(room, chair, dice(0.8, 1.6), dice(0.75, 1))
     repeat(room, add_bookcases, 0, 2)

@@ -1,0 +1,20 @@
+"""Seams and mouldings, which make a wall look like a row of doors and are still wall."""
+
+from danet.training.simulator import materials
+from danet.training.simulator.placing import spaced
+from danet.training.simulator.room import Room
+
+
+def add_panelling(room: Room) -> None:
+    dice = room.dice
+    pitch, top = dice(0.5, 1.3), dice.pick((room.height, room.height, dice(0.9, 2.2)))
+    battens = dice.chance(0.4)
+    width, proud = (dice(0.04, 0.1), 0.018) if battens else (dice(0.01, 0.03), 0.002)
+    shadow = dice(0.85, 1) if battens else dice(0.3, 0.8)
+    red, green, blue = (shadow * channel for channel in room.style.wall.color)
+    finish = materials.plain((red, green, blue))
+    for wall in room.walls:
+        for x in spaced(wall.length, pitch) if dice.chance(0.7) else ():
+            x += wall.length / 2
+            if not any(hole.left - width < x < hole.right + width for hole in wall.holes):
+                wall.pen.at(x).draw(width, (0, proud), (0, top), finish)
