@@ -167,7 +167,7 @@ def updates(window: MainWindow) -> Figures:
     fields = ("rgb", "height", "confidence", "attention", "network_density", "prediction")
     figures = {"field_ms": max(timed(partial(studio.set_pane, field=key)) for key in fields)}
     legend = window.legend.list
-    rows = [legend.visualItemRect(legend.item(row)).center() for row in (1, 2, 1, 2)]
+    rows = [legend.visualItemRect(legend.item(row)).center() for row in (2, 3, 2, 3)]
     figures["hide_class_ms"] = max(
         timed(partial(QTest.mouseClick, legend.viewport(), _LEFT, pos=at)) for at in rows
     )

@@ -1,6 +1,7 @@
 """Named, coloured classes."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -102,6 +103,10 @@ GROUPS = {
 OTHER_GROUP = "Other"
 
 
-def group_of(name: str) -> str:
-    """The heading that the class called `name` is listed under."""
-    return next((group for group, names in GROUPS.items() if name.casefold() in names), OTHER_GROUP)
+def grouped(names: Iterable[str]) -> dict[str, list[str]]:
+    """The `names` under each heading that has any, in the order of GROUPS and then their own."""
+    heading = {name: group for group, members in GROUPS.items() for name in members}
+    groups: dict[str, list[str]] = {group: [] for group in (*GROUPS, OTHER_GROUP)}
+    for name in names:
+        groups[heading.get(name.casefold(), OTHER_GROUP)].append(name)
+    return {group: members for group, members in groups.items() if members}

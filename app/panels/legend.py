@@ -1,30 +1,21 @@
-"""The active pane's classes with their counts. A click hides one; a double click isolates it."""
+"""The active pane's classes in groups. A click hides one; a double click isolates it."""
 
+from collections.abc import Collection
 from functools import partial
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QListWidget,
-    QListWidgetItem,
-    QMenu,
-    QSizePolicy,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QWidget,
-)
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
+from danet.classes import OTHER_GROUP, grouped
 from danet.fields import Field
 
 from ..state.fields import kind_of
 from ..state.look import class_entries, class_names, is_hidden, look_of
 from ..state.studio import Studio
-from ..style import mix
-from .widgets import ElidedLabel, button, column, plain_tip, row
-
-_ROW = 20
+from .legend_list import ROW, LegendList, Line
+from .widgets import ElidedLabel, button, column, row
 
 
 class Legend(QWidget):
@@ -39,30 +30,24 @@ class Legend(QWidget):
         self.show_all_button = button(
             "Show All", lambda: studio.update(hidden_classes=frozenset()), "link"
         )
-        self.list = QListWidget()
-        self.list.setObjectName("legend")
-        self.list.setAccessibleName("Classes")
-        self.list.setMouseTracking(True)
-        self.list.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.setSizeAdjustPolicy(QAbstractItemView.SizeAdjustPolicy.AdjustToContents)
-        self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.list.setItemDelegate(_Painter(studio, self))
+        self.list = LegendList(studio)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.list.customContextMenuRequested.connect(self._show_menu)
-        self.list.clicked.connect(lambda index: self._toggle(self.entries[index.row()][0]))
-        self.list.doubleClicked.connect(lambda index: self._isolate(self.entries[index.row()][0]))
+        self.list.clicked.connect(lambda index: self._toggle(self.list.lines[index.row()]))
+        self.list.doubleClicked.connect(lambda index: self._isolate(self.list.lines[index.row()]))
         top = row(self._title, self.show_all_button)
         top.setStretch(0, 1)
-        self._title.setMinimumHeight(_ROW)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self._title.setFixedHeight(ROW)
+        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+        policy.setVerticalStretch(1)  # it takes what is left of the sidebar
+        self.setSizePolicy(policy)
         self.setLayout(column(top, self.list, spacing=2))
         studio.watch(self._refresh, "pane", "fields", "hidden_classes", "theme")
         self.hide()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.list.currentRow() >= 0:
-            self._toggle(self.entries[self.list.currentRow()][0])
+            self._toggle(self.list.lines[self.list.currentRow()])
         else:
             super().keyPressEvent(event)
 
@@ -87,79 +72,64 @@ class Legend(QWidget):
 
     def _fill(self, field: Field | None, entries: list[tuple[str, str, int]]) -> None:
         self._field, self.entries = field, entries
-        self.list.clear()
         self._title.setText(field.name if field else "")
-        for name, _, count in entries:
-            tip = f"{name}: {count:,} points, {count / len(self._studio.state.opened):.1%}"
-            item = QListWidgetItem(name, self.list)
-            item.setToolTip(plain_tip(f"{tip}\nClick to hide, double-click to show alone"))
-        self.list.setFixedHeight(_ROW * len(entries) + 2)
+        lines = [Line(name, color, count, (name,)) for name, color, count in entries]
+        self.list.show_lines(_under_headings(lines) if self._is_grouped else lines)
 
-    def _toggle(self, name: str) -> None:
-        hidden = self._studio.state.hidden_classes
-        alike = {other for other in hidden if is_hidden(name, [other])}
-        self._studio.update(hidden_classes=hidden ^ (alike or {name}))
+    @property
+    def _is_grouped(self) -> bool:
+        names = class_names(self._field) if self._field else ()
+        return any(group != OTHER_GROUP for group in grouped(names))
 
-    def _isolate(self, name: str) -> None:
+    def _every_name(self) -> set[str]:
+        """A room's classes are hidden in all panes, and some may have more of them than this."""
         assert self._field
-        self._studio.update(hidden_classes=frozenset(class_names(self._field)) - {name})
+        names, state = set(class_names(self._field)), self._studio.state
+        if self._is_grouped:
+            names.update(*(result.classes.names for result in state.results.values()))
+            names.update(class_names(state.truth) if state.truth else ())
+        return names
 
-    def _select(self, name: str) -> None:
+    def _names_of(self, line: Line) -> Collection[str]:
+        if not line.is_heading:
+            return line.classes
+        return grouped(self._every_name())[line.title]
+
+    def _toggle(self, line: Line) -> None:
+        hidden, names = self._studio.state.hidden_classes, self._names_of(line)
+        if line.is_hidden(hidden):
+            self._studio.update(hidden_classes=_without(hidden, names))
+        else:
+            self._studio.update(hidden_classes=hidden.union(names))
+
+    def _isolate(self, line: Line) -> None:
+        self._studio.update(hidden_classes=_without(self._every_name(), self._names_of(line)))
+
+    def _select(self, line: Line) -> None:
         assert self._field
-        assert self._field.classes
-        names = self._field.classes.names
-        mask = self._field.values == (names.index(name) if name in names else -1)
-        self._studio.select(mask, f"{self._field.name.lower()} {name}")
+        chosen = np.isin(class_names(self._field), line.classes)
+        description = f"{self._field.name.lower()} {line.title}"
+        self._studio.select(chosen.take(self._field.values), description)
 
     def _show_menu(self, at: QPoint) -> None:
         if (index := self.list.indexAt(at)).isValid():
-            name = self.entries[index.row()][0]
+            line = self.list.lines[index.row()]
             menu = QMenu(self)
-            hidden = is_hidden(name, self._studio.state.hidden_classes)
-            menu.addAction("Show" if hidden else "Hide", partial(self._toggle, name))
-            menu.addAction("Show Alone", partial(self._isolate, name))
-            menu.addAction("Select Its Points", partial(self._select, name))
+            hidden = line.is_hidden(self._studio.state.hidden_classes)
+            menu.addAction("Show" if hidden else "Hide", partial(self._toggle, line))
+            menu.addAction("Show Alone", partial(self._isolate, line))
+            menu.addAction("Select Its Points", partial(self._select, line))
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             menu.popup(self.list.viewport().mapToGlobal(at))
 
 
-class _Painter(QStyledItemDelegate):
-    def __init__(self, studio: Studio, legend: Legend) -> None:
-        super().__init__(legend)
-        self._studio, self._legend = studio, legend
+def _under_headings(lines: list[Line]) -> list[Line]:
+    listed = []
+    for group, names in grouped(line.title for line in lines).items():
+        members = [line for line in lines if line.title in names]
+        listed += [Line(group, "", sum(line.points for line in members), tuple(names)), *members]
+    return listed
 
-    def sizeHint(
-        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> QSize:
-        return QSize(0, _ROW)
 
-    def paint(
-        self,
-        painter: QPainter,
-        option: QStyleOptionViewItem,
-        index: QModelIndex | QPersistentModelIndex,
-    ) -> None:
-        theme = self._studio.state.theme
-        name, color, count = self._legend.entries[index.row()]
-        hidden = is_hidden(name, self._studio.state.hidden_classes)
-        faint = QColor(mix(theme.muted, theme.panel, 0.4))
-        area = QRectF(option.rect)
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus):
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(mix(theme.panel, theme.text, 0.08)))
-            painter.drawRoundedRect(area, 4, 4)
-        painter.setPen(QPen(QColor(color if hidden else mix(color, theme.text, 0.2)), 1))
-        painter.setBrush(QColor(theme.panel if hidden else color))
-        painter.drawRoundedRect(QRectF(area.left() + 2.5, area.top() + 4.5, 11, 11), 2.5, 2.5)
-        area.adjust(22, 0, -3, 0)
-        middle, figure = Qt.AlignmentFlag.AlignVCenter, f"{count:,}"
-        painter.setPen(faint if hidden else QColor(theme.muted))
-        painter.drawText(area, middle | Qt.AlignmentFlag.AlignRight, figure)
-        room = int(area.width()) - option.fontMetrics.horizontalAdvance(figure) - 8
-        painter.setPen(faint if hidden else QColor(theme.text))
-        painter.drawText(
-            area, middle, option.fontMetrics.elidedText(name, Qt.TextElideMode.ElideRight, room)
-        )
-        painter.restore()
+def _without(names: Collection[str], others: Collection[str]) -> frozenset[str]:
+    return frozenset(name for name in names if not is_hidden(name, others))
