@@ -13,6 +13,7 @@ from ..state.checkpoints import checkpoint_title, classifies, titles
 from ..state.comparison_fields import can_be_scored, counterpart, has_counterpart
 from ..state.fields import LABEL_FIELDS, has_attention, kind_of, stage_and_channel
 from ..state.look import Hiding
+from ..state.scoring import scored_result
 from ..state.snapshot import State
 
 if TYPE_CHECKING:
@@ -113,18 +114,35 @@ def _against_density(maker: str, key: str) -> Callable[[State, LookUp], Recipe]:
     return recipe
 
 
+class _Prediction(Field):
+    """Equal to another of the same values and classes, as a recipe needs."""
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Field)
+            and self.values is other.values
+            and self.classes == other.classes
+        )
+
+
+def _scored(state: State, checkpoint: str) -> Field:
+    _require(kind_of("prediction").missing(state, checkpoint))
+    result = scored_result(state, checkpoint)
+    return _Prediction("", result.prediction, classes=result.classes)
+
+
 def _against_truth(maker: str) -> Callable[[State, LookUp], Recipe]:
     def recipe(state: State, look_up: LookUp) -> Recipe:
         checkpoint = _needs_room(state)
         _require(can_be_scored(state, checkpoint))
-        fields = look_up("truth", checkpoint), look_up("prediction", checkpoint)
+        fields = look_up("truth", checkpoint), _scored(state, checkpoint)
         return Recipe(maker, (*fields, "truth", checkpoint_title(checkpoint)))
 
     return recipe
 
 
-def agreement_recipe(look_up: LookUp, first: str, second: str) -> Recipe:
-    fields = look_up("prediction", first), look_up("prediction", second)
+def agreement_recipe(state: State, first: str, second: str) -> Recipe:
+    fields = _scored(state, first), _scored(state, second)
     names = checkpoint_title(first), checkpoint_title(second)
     return Recipe("matrix.ClassMatrix", (*fields, *names, False))
 
@@ -132,7 +150,7 @@ def agreement_recipe(look_up: LookUp, first: str, second: str) -> Recipe:
 def _agreement(state: State, look_up: LookUp) -> Recipe:
     checkpoint = _needs_room(state)
     _require(has_counterpart(state, checkpoint))
-    return agreement_recipe(look_up, checkpoint, counterpart(state, checkpoint))
+    return agreement_recipe(state, checkpoint, counterpart(state, checkpoint))
 
 
 def _local_attention(state: State, look_up: LookUp) -> Recipe:

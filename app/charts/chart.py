@@ -13,10 +13,10 @@ from matplotlib.patches import Rectangle
 from danet.analysis.matching import counted_together, merge_classes
 from danet.analysis.metrics import count_codes, pair_codes
 from danet.analysis.tables import Table
-from danet.atomic import replacing
 from danet.classes import ClassList
 from danet.errors import FileError
 from danet.fields import Field
+from danet.targets import saving
 
 from .catalogue import FIGURE_SUFFIXES
 from .style import GAP, LINE, ChartStyle, fitted, size_of, write
@@ -65,7 +65,7 @@ class Chart(ABC):
             return
         if path.suffix.lower() not in FIGURE_SUFFIXES:
             raise FileError(path, f"a chart is saved as {', '.join(FIGURE_SUFFIXES)} or .csv")
-        with style.applied(), replacing(path) as draft:
+        with style.applied(), saving(path, "picture") as draft:
             figure = Figure(inches)
             axes = self.draw(figure, style)
             if selection is not None:

@@ -14,10 +14,11 @@ from danet.analysis.tables import Table
 from danet.fields import Field
 
 from .chart import HEADING, Cells, PointChart, compact, held, in_common_classes, span_name
-from .style import FONT_SIZE, GAP, ChartStyle, add_axes, fitted, size_of, widest
+from .style import FONT_SIZE, GAP, LINE, ChartStyle, add_axes, fitted, size_of, widest
 
 _LARGEST_CELL = 40.0
 _LEAST_WRITTEN = 0.02
+_SMALLEST_FIGURES = 4.5  # points; the mouse reads out cells that are too small for them
 
 
 class ClassMatrix(PointChart):
@@ -57,9 +58,11 @@ class ClassMatrix(PointChart):
     def _plot(self, figure: Figure, style: ChartStyle) -> Axes:
         (width, height), (rows, columns) = size_of(figure), self.shape
         names = [fitted(name, min(width, height) / 3.5) for name in self.names]
-        left, bottom = widest(names[:rows]) + 2.5 * GAP, 0.72 * widest(names) + 3 * GAP
-        cell_width = min((width - left - 2 * GAP) / columns, _LARGEST_CELL)
-        cell_height = min((height - HEADING - bottom) / rows, cell_width)
+        left = widest(names[:rows]) + 2 * GAP
+        cell_width = min((width - left - GAP) / columns, _LARGEST_CELL)
+        slanted = cell_width > 1.5 * FONT_SIZE  # else the names would run into each other
+        bottom = (0.72 if slanted else 1) * widest(names) + 3 * GAP
+        cell_height = min((height - HEADING - bottom) / rows, max(cell_width, LINE))
         right, bottom = width - left - columns * cell_width, height - HEADING - rows * cell_height
         axes = add_axes(figure, left, HEADING, right, bottom)
         axes.set(xlim=(0, columns), ylim=(rows, 0))
@@ -73,16 +76,18 @@ class ClassMatrix(PointChart):
         cells = QuadMesh(corners, facecolors=colors, edgecolors=style.background, linewidths=0.7)
         axes.add_collection(cells, autolim=False)
 
-        size = min(FONT_SIZE, 0.95 * cell_height)
+        size = min(FONT_SIZE, 0.95 * cell_height, 0.95 * cell_width)
         if size < FONT_SIZE / 2:
             return axes
         options: dict[str, Any] = {"size": size, "ha": "right", "va": "center_baseline"}
         for i, name in enumerate(names):
             if i < rows:
                 axes.text(-GAP / cell_width, i + 0.5, name, **options)
-            below = rows + GAP / cell_height
-            axes.text(i + 0.5, below, name, rotation=45, rotation_mode="anchor", **options)
-        options |= {"size": min(size - 1, cell_width / 2.1), "ha": "center"}
+            below, angle = rows + GAP / cell_height, 45 if slanted else 90
+            axes.text(i + 0.5, below, name, rotation=angle, rotation_mode="anchor", **options)
+        if (size := min(size - 1, cell_width / 2.1)) < _SMALLEST_FIGURES:
+            return axes
+        options |= {"size": size, "ha": "center"}
         for row, column in np.argwhere(shares >= _LEAST_WRITTEN):
             share = shares[row, column]
             color = style.background if share > 0.55 else style.text
@@ -102,6 +107,10 @@ class ClassMatrix(PointChart):
             zorder=4,
         )
         return [axes.add_collection(outlines, autolim=False)]
+
+    def describe(self, cells: Cells) -> str:
+        share = self.counts[np.ix_(*cells)].sum() / self.counts[cells[0]].sum()
+        return f"{super().describe(cells)}, {share:.1%} of the row{'s' * (len(cells[0]) > 1)}"
 
     def name(self, cells: Cells) -> str:
         return " as ".join(span_name(self.names, span) for span in cells)

@@ -5,21 +5,22 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QColor
 from PySide6.QtWidgets import QWidget
 
-from danet.analysis.comparison import Comparison, Entry
+from danet.analysis.comparison import STRAYS, Comparison, Entry
 from danet.analysis.scorecard import MEASURES
 
 from ..charts.catalogue import agreement_recipe
 from ..charts.view import ChartView
 from ..state.checkpoints import card_of, checkpoint_title, classifies, titles
+from ..state.scoring import scored_result
 from ..state.shapes import probability_table
 from ..state.snapshot import State, labelled_scan
 from ..state.studio import Studio
 from .live import PANEL_MARGINS, LivePanel
 from .saving import export_button, save_chart, save_table
-from .table_view import TableView
+from .table_view import TableView, swatch
 from .widgets import Choice, column, row, text_label
 
 _CLASSES, _AGREEMENT = range(2)
@@ -28,8 +29,8 @@ _JOB = "comparison"
 
 class ComparisonPanel(LivePanel):
     def __init__(self, studio: Studio, parent: QWidget | None = None) -> None:
-        watched = ("room", "truth", "results", "classified", "compared", "theme", "selection")
-        super().__init__(studio, parent, *watched)
+        watched = ("room", "truth", "vocabulary", "results", "classified", "compared", "theme")
+        super().__init__(studio, parent, *watched, "selection")
         self.comparison: Comparison | None = None
         self._inputs: object = None
         self._checkpoints: list[str] = []
@@ -61,7 +62,7 @@ class ComparisonPanel(LivePanel):
             self.table.clearSelection()
             self.pairs.clearSelection()
         results = [state.results.get(name) or state.classified.get(name) for name in state.compared]
-        inputs = (state.room, state.truth, state.compared, results, state.theme)
+        inputs = (state.room, state.truth, state.vocabulary, state.compared, results, state.theme)
         if inputs == self._inputs:
             return
         self._inputs = inputs
@@ -109,13 +110,17 @@ class ComparisonPanel(LivePanel):
         self.refresh_if_seen()
 
     def _fill(self, comparison: Comparison) -> None:
-        theme, listed = self.studio.state.theme, comparison.listed_classes
-        self.table.show_table(
-            comparison.table(),
-            theme,
-            swatches=[comparison.classes.colors[label] for label in listed],
-            bold_row=len(listed) if comparison.has_truth else None,
-        )
+        theme, table, model = self.studio.state.theme, comparison.table(), self.table.model()
+        self.table.show_table(table, theme, bold_row=0 if comparison.has_truth else None)
+        classes, colors = comparison.class_rows, comparison.classes.colors
+        for at, cells in enumerate(table.rows):
+            if at in classes:
+                color = swatch(colors[classes[at]])
+                model.setData(self.table.view_index(at), color, Qt.ItemDataRole.DecorationRole)
+            elif cells[0] == STRAYS:
+                for place in range(len(cells)):
+                    index = self.table.view_index(at, place)
+                    model.setData(index, QColor(theme.muted), Qt.ItemDataRole.ForegroundRole)
         self.pairs.show_table(comparison.agreement_table(), theme)
         rows = (
             self.pairs.verticalHeader().length() + self.pairs.horizontalHeader().sizeHint().height()
@@ -132,7 +137,8 @@ class ComparisonPanel(LivePanel):
         self.table.setVisible(filled and not agreement)
         self.pairs.setVisible(agreement)
         self.matrix.setVisible(agreement)
-        self.note.setText(self._advice())
+        basis = self.comparison.basis if self.comparison else ()
+        self.note.setText(" ".join([*basis, self._advice()]))
         self.caution.setText("\n".join(self.comparison.notes if self.comparison else ()))
         self.caution.setVisible(bool(self.caution.text()) and not agreement)
         self.note.setVisible(not agreement)
@@ -141,7 +147,9 @@ class ComparisonPanel(LivePanel):
         )
         if agreement:
             first, second = (self._checkpoints[i] for i in self._pair)
-            self.matrix.show_recipe(lambda look_up: agreement_recipe(look_up, first, second))
+            self.matrix.show_recipe(
+                lambda look_up: agreement_recipe(self.studio.state, first, second)
+            )
 
     def _advice(self) -> str:
         state = self.studio.state
@@ -164,10 +172,10 @@ class ComparisonPanel(LivePanel):
         comparison, at = self.comparison, self.table.table_row(index)
         if comparison is None:  # a shape's classes have no points
             return
-        listed, title = comparison.listed_classes, comparison.table().rows[at][0]
-        if at < len(listed):
-            where = "in the truth" if comparison.has_truth else "by any checkpoint"
-            self._select(partial(comparison.points_of_class, listed[at]), f"{title} {where}")
+        label, title = comparison.class_rows.get(at), comparison.table().rows[at][0]
+        if label is not None:
+            where = "in the truth" if comparison.is_true(label) else "by any checkpoint"
+            self._select(partial(comparison.points_of_class, label), f"{title} {where}")
         elif title in MEASURES.values():
             # Columns run: titles, the baseline, then each other entry and its difference.
             entry = index.column() // 2
@@ -198,7 +206,7 @@ def _comparison(state: State, checkpoints: list[str]) -> Comparison | None:
     if not checkpoints:
         return None
     entries = [
-        Entry(title, state.results[name], card_of(name))
+        Entry(title, scored_result(state, name), card_of(name))
         for name, title in titles(checkpoints).items()
     ]
     comparison = Comparison(labelled_scan(state), entries)

@@ -6,11 +6,13 @@ from PySide6.QtWidgets import QWidget
 import danet
 from danet.analysis.density_test import DensityCurves, density_test
 from danet.analysis.thinning import Thinning
+from danet.card import Card
 from danet.progress import Progress
 
 from ..charts.catalogue import Recipe
 from ..charts.view import ChartView
-from ..state.checkpoints import classifies, titles
+from ..state.checkpoints import card_of, classifies, titles
+from ..state.scoring import replaced, scored_checkpoint
 from ..state.snapshot import State, labelled_scan
 from ..state.studio import Studio
 from .live import PANEL_MARGINS, LivePanel
@@ -25,6 +27,7 @@ class DensityTestPanel(LivePanel):
     def __init__(self, studio: Studio, parent: QWidget | None = None) -> None:
         super().__init__(studio, parent, "compared")
         self.curves: dict[Thinning, DensityCurves] = {}
+        self._cards: dict[str, Card | None] = {}  # of the checkpoints that were tested
         studio.jobs.changed.connect(self._show_button)
 
         self.thinning = Thinning.UNIFORM
@@ -34,7 +37,9 @@ class DensityTestPanel(LivePanel):
         self.export_action = QAction("Export Density Test…", self, enabled=False)
         self.export_action.triggered.connect(self.export)
         self.view = ChartView(studio)
-        studio.watch(self._forget, "room", "truth")  # after the view, which empties itself
+        # After the view, which empties itself.
+        studio.watch(self._forget, "room", "truth", "thorough")
+        studio.watch(self._forget_replaced, "results")
         self.note = text_label("", "muted")
 
         top = row(self.chooser, self.run_button, export_button(self.export_action))
@@ -80,7 +85,9 @@ class DensityTestPanel(LivePanel):
         if self.studio.jobs.running(_JOB):
             self.studio.jobs.cancel(_JOB)
             return
+        self._forget_replaced()
         state, thinning = self.studio.state, self.thinning
+        self._cards |= {name: card_of(name) for name in _tested(state)}
 
         def run(progress: Progress) -> DensityCurves:
             checkpoints = [danet.load_checkpoint(name) for name in _tested(state)]
@@ -89,9 +96,10 @@ class DensityTestPanel(LivePanel):
 
                 scan, up = state.opened.scan, state.opened.overrides.up
                 return shape_test(scan, checkpoints, up=up, device=state.device, progress=progress)
+            scan = labelled_scan(state)
             return density_test(
-                labelled_scan(state),
-                checkpoints,
+                scan,
+                [scored_checkpoint(each, state.vocabulary, scan.classes) for each in checkpoints],
                 thinning,
                 device=state.device,
                 orientation=state.opened.orientation,
@@ -106,8 +114,13 @@ class DensityTestPanel(LivePanel):
         self.curves[curves.thinning] = curves
         self.refresh_if_seen()
 
+    def _forget_replaced(self) -> None:
+        if replaced(self._cards):
+            self._forget()
+
     def _forget(self) -> None:
         self.curves.clear()
+        self._cards.clear()
         self.studio.jobs.cancel(_JOB)
         self.refresh_if_seen()
 

@@ -6,11 +6,15 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from danet.analysis.matching import places_in
+from danet.classes import UNLABELLED
+
 from ..state.camera import vector
 from ..state.checkpoints import titles
 from ..state.fields import has_attention
 from ..state.look import class_names
 from ..state.neighbours import NEIGHBOUR_COLORS, neighbours_of
+from ..state.scoring import scored_result
 from ..state.studio import Studio
 from ..views.close_up import CloseUp
 from .field_controls import StageChoice
@@ -79,8 +83,23 @@ class Inspector(LivePanel):
                 f"Probabilities under {title}",
                 result.classes,
                 result.probabilities(np.array([state.picked]))[0],
-                facts.get("True class"),
+                self._remarks(checkpoint, state.picked),
             )
+
+    def _remarks(self, checkpoint: str, point: int) -> dict[int, str]:
+        """On each of the checkpoint's classes that counts as the point's true one."""
+        state = self.studio.state
+        truth, classes = state.truth, scored_result(state, checkpoint).classes
+        if truth is None or truth.classes is None or truth.values[point] == UNLABELLED:
+            return {}
+        names, true = (
+            state.results[checkpoint].classes.names,
+            class_names(truth)[truth.values[point]],
+        )
+        right = np.flatnonzero(places_in(classes, truth.classes) == truth.values[point]).tolist()
+        return {
+            i: "true" if names[i].casefold() == true.casefold() else f"as {true}" for i in right
+        }
 
     def _facts(self, point: int) -> dict[str, str]:
         state = self.studio.state

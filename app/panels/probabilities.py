@@ -1,5 +1,7 @@
 """The likeliest classes as bars, for a picked point or a whole shape."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
@@ -17,23 +19,26 @@ _FOR_A_SHAPE = 5
 
 class ProbabilityBars(QWidget):
     def __init__(self, studio: Studio, count: int) -> None:
-        """Shows the `count` likeliest classes, and always the true one."""
+        """Shows the `count` likeliest classes, and always one that is right."""
         super().__init__()
         self._studio, self._count = studio, count
         self._title = ElidedLabel(role="heading")
-        self._truth: str | None = None
+        self.remarks: dict[str, str] = {}
         self.rows: list[tuple[str, str, float]] = []
         self.setLayout(column(self._title, None))
 
     def show_chances(
-        self, title: str, classes: ClassList, chances: np.ndarray, truth: str | None = None
+        self, title: str, classes: ClassList, chances: np.ndarray, right: Mapping[int, str] = {}
     ) -> None:
+        """`right` has a remark on each class that counts as the true one."""
+        ranked = np.argsort(-chances, kind="stable").tolist()
+        likeliest_right = next((index for index in ranked if index in right), None)
         self.rows = [
             (classes.names[index], classes.colors[index], float(chances[index]))
-            for rank, index in enumerate(np.argsort(-chances, kind="stable"))
-            if rank < self._count or classes.names[index] == truth
+            for rank, index in enumerate(ranked)
+            if rank < self._count or index == likeliest_right
         ]
-        self._truth = truth
+        self.remarks = {classes.names[index]: f" ({remark})" for index, remark in right.items()}
         self._title.setText(title)
         self.setAccessibleName(", ".join(f"{name} {chance:.1%}" for name, _, chance in self.rows))
         self.setFixedHeight(_ROW * (len(self.rows) + 1))
@@ -41,13 +46,15 @@ class ProbabilityBars(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, metrics = self._studio.state.theme, self.fontMetrics()
-        left, right = min(104, self.width() * 2 // 5), metrics.horizontalAdvance("100.0%") + 8
+        left, right = min(140, self.width() * 2 // 5), metrics.horizontalAdvance("100.0%") + 8
         middle = Qt.AlignmentFlag.AlignVCenter
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for line, (name, color, chance) in enumerate(self.rows, 1):
                 area = QRectF(0, line * _ROW, self.width(), _ROW)
-                mark = " (true)" if name == self._truth else ""
+                mark = metrics.elidedText(
+                    self.remarks.get(name, ""), Qt.TextElideMode.ElideRight, left * 2 // 3
+                )
                 room = left - 4 - metrics.horizontalAdvance(mark)
                 painter.setPen(QColor(theme.text))
                 painter.drawText(

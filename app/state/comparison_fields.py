@@ -9,6 +9,7 @@ from danet.progress import Progress
 
 from .checkpoints import checkpoint_title
 from .fields import field_kind, has_attention, has_result, has_truth
+from .scoring import scored_result
 from .snapshot import State, labelled_scan
 
 _PAIR = ("checkpoint", "compared", "results")
@@ -23,7 +24,7 @@ def counterpart(state: State, checkpoint: str) -> str:
 def can_be_scored(state: State, checkpoint: str) -> str | None:
     if reason := has_truth(state, checkpoint) or has_result(state, checkpoint):
         return reason
-    reason = why_no_truth(labelled_scan(state), state.results[checkpoint].classes)
+    reason = why_no_truth(labelled_scan(state), scored_result(state, checkpoint).classes)
     return reason and f"This scan {reason}."
 
 
@@ -43,14 +44,20 @@ def _both_have_attention(state: State, checkpoint: str) -> str | None:
 
 @field_kind("errors", "Errors", needs=(can_be_scored,), uses=("checkpoint", "truth"), sweeps=True)
 def errors(state: State, checkpoint: str, progress: Progress) -> Field:
-    field = differences.errors(labelled_scan(state), state.results[checkpoint])
+    field = differences.errors(labelled_scan(state), scored_result(state, checkpoint))
     return replace(field, name="Errors")
 
 
-@field_kind("disagreement", "Disagreement", needs=(has_counterpart,), uses=_PAIR, sweeps=True)
+@field_kind(
+    "disagreement",
+    "Disagreement",
+    needs=(has_counterpart,),
+    uses=(*_PAIR, "vocabulary"),
+    sweeps=True,
+)
 def disagreement(state: State, checkpoint: str, progress: Progress) -> Field:
     other = counterpart(state, checkpoint)
-    field = differences.disagreement([state.results[other], state.results[checkpoint]])
+    field = differences.disagreement([scored_result(state, each) for each in (other, checkpoint)])
     return replace(field, name=f"Disagreement with {checkpoint_title(other)}")
 
 
@@ -63,7 +70,7 @@ def disagreement(state: State, checkpoint: str, progress: Progress) -> Field:
 )
 def fixed_or_broken(state: State, checkpoint: str, progress: Progress) -> Field:
     other = counterpart(state, checkpoint)
-    results = state.results[other], state.results[checkpoint]
+    results = scored_result(state, other), scored_result(state, checkpoint)
     field = differences.fixed_or_broken(labelled_scan(state), *results)
     return replace(field, name=f"Change from {checkpoint_title(other)}")
 

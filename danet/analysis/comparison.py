@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, zip_longest
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from danet.checkpoint import Checkpoint
     from danet.geometry.orientation import Orientation
     from danet.segmentation import Segmentation
+
+STRAYS = "Not in the truth"
+"""The title over the classes that are predicted but have no true point, and so no IoU."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,10 +59,26 @@ class Comparison:
 
     @cached_property
     def notes(self) -> list[str]:
-        """What a reader of the scores should know."""
+        """What makes the scores unfair."""
         cards = {e.name: e.card for e in self.entries if e.card and self.has_truth}
         records = {name: card.training_on(self.scan) for name, card in cards.items()}
         return [f"{name}: {record.remark}" for name, record in records.items() if record]
+
+    @cached_property
+    def basis(self) -> list[str]:
+        """Sentences on what the table counts, where that is not every point in its own class."""
+        sentences = []
+        if self.has_truth and (labelled := self.scores[0].support.sum()) < len(self.scan):
+            sentences.append(f"{labelled:,} of {len(self.scan):,} points have a true label.")
+        broader = {
+            counted.casefold()
+            for entry, classes in zip(self.entries, self._counted, strict=True)
+            for name, counted in zip(entry.result.classes.names, classes.names, strict=True)
+            if name != counted
+        }
+        if broader:
+            sentences.append(f"Finer classes count as {' or '.join(sorted(broader))} here.")
+        return sentences
 
     @cached_property
     def truth(self) -> np.ndarray:
@@ -69,12 +88,16 @@ class Comparison:
     @cached_property
     def predictions(self) -> list[np.ndarray]:
         """Each entry's, as the truth counts it or, without truth, as the other entries do."""
-        results = [entry.result for entry in self.entries]
-        lists = [self.scan.classes] if self.has_truth else [result.classes for result in results]
         return [
-            result.classes.counted_in(*lists).translate(result.prediction, self.classes)
-            for result in results
+            counted.translate(entry.result.prediction, self.classes)
+            for entry, counted in zip(self.entries, self._counted, strict=True)
         ]
+
+    @cached_property
+    def _counted(self) -> list[ClassList]:
+        own = [entry.result.classes for entry in self.entries]
+        others = [self.scan.classes] if self.has_truth else own
+        return [classes.counted_in(*others) for classes in own]
 
     @cached_property
     def scores(self) -> list[Scores]:
@@ -114,10 +137,15 @@ class Comparison:
         )
 
     def points_of_class(self, label: int) -> np.ndarray:
-        """A class's true points or, without truth, those that any checkpoint gives to it."""
-        if self.has_truth:
+        """A class's true points or, if it has none, the compared ones that any entry gives it."""
+        if self.is_true(label):
             return self.truth == label
-        return np.logical_or.reduce([prediction == label for prediction in self.predictions])
+        given = np.logical_or.reduce([prediction == label for prediction in self.predictions])
+        return given & (self.truth >= 0) if self.has_truth else given
+
+    def is_true(self, label: int) -> bool:
+        """Whether any point truly is of that class."""
+        return self.has_truth and bool(self.scores[0].support[label])
 
     @cached_property
     def class_values(self) -> np.ndarray:
@@ -127,21 +155,45 @@ class Comparison:
         counts = np.array([np.bincount(p, minlength=len(self.classes)) for p in self.predictions])
         return ratio(counts, np.where(counts.any(axis=0), len(self.scan), 0))
 
+    @cached_property
+    def stray_points(self) -> np.ndarray:
+        """Entries by classes: the labelled points given to a class that the truth does not hold."""
+        if not self.has_truth:
+            return np.zeros((len(self.entries), len(self.classes)), np.int64)
+        return np.array([s.confusion.sum(axis=0) * (s.support == 0) for s in self.scores])
+
     @property
-    def listed_classes(self) -> list[int]:
-        """The classes with a value, which the first rows of `table` stand for."""
-        return np.flatnonzero(~np.isnan(self.class_values[0])).tolist()
+    def class_rows(self) -> dict[int, int]:
+        """The class of each row of `table` that stands for one."""
+        return {at: label for at, (label, _) in enumerate(self._rows) if label is not None}
 
     def table(self) -> Table:
-        """A row for each listed class, then the totals; a column for each entry and difference."""
-        rows = [
-            self._row(self.classes.names[label], self.class_values[:, label].tolist())
-            for label in self.listed_classes
+        """Totals, classes and facts; a column for each entry and for each difference."""
+        header = _interleave(
+            "IoU %" if self.has_truth else "Points %",
+            [entry.name for entry in self.entries],
+            [CHANGE] * len(self.entries),
+        )
+        return Table([str(title) for title in header], [row for _, row in self._rows])
+
+    @cached_property
+    def _rows(self) -> list[tuple[int | None, list[Cell]]]:
+        names, values, strays = self.classes.names, self.class_values, self.stray_points
+        rows: list[tuple[int | None, list[Cell]]] = [
+            (None, _with_changes(title, [getattr(scores, measure) for scores in self.scores]))
+            for measure, title in MEASURES.items()
+            if self.has_truth
         ]
-        if self.has_truth:
+        rows += [
+            (label, _with_changes(names[label], values[:, label].tolist()))
+            for label in np.flatnonzero(~np.isnan(values[0])).tolist()
+        ]
+        if strays.any():
+            rows.append((None, _interleave(STRAYS, ["points"] * len(self.entries))))
             rows += [
-                self._row(title, [getattr(scores, measure) for scores in self.scores])
-                for measure, title in MEASURES.items()
+                (label, _interleave(names[label], list(map(Size, strays[:, label]))))
+                for label in np.argsort(-strays.max(axis=0), kind="stable").tolist()
+                if strays[:, label].any()
             ]
         facts: dict[str, Sequence[Cell]] = {
             "Agreement": [None, *map(Percent, self.agreement_matrix[0, 1:])],
@@ -151,13 +203,7 @@ class Comparison:
         }
         if len(self.entries) == 1:
             del facts["Agreement"]
-        rows += [_interleave(title, cells, [None] * len(cells)) for title, cells in facts.items()]
-        header = _interleave(
-            "IoU %" if self.has_truth else "Points %",
-            [entry.name for entry in self.entries],
-            [CHANGE] * len(self.entries),
-        )
-        return Table([str(title) for title in header], rows)
+        return rows + [(None, _interleave(title, cells)) for title, cells in facts.items()]
 
     def agreement_table(self) -> Table:
         names = [entry.name for entry in self.entries]
@@ -189,14 +235,12 @@ class Comparison:
         report["iou" if self.has_truth else "shares"] = dict(
             zip(self.classes.names, values, strict=True)
         )
+        if self.has_truth:
+            strays = zip(self.classes.names, self.stray_points[index].tolist(), strict=True)
+            report["not_in_truth"] = {name: points for name, points in strays if points}
         if index:
             report["class_agreement"] = self.class_agreement(index).tolist()
         return report
-
-    @staticmethod
-    def _row(title: str, shares: list[float]) -> list[Cell]:
-        changes = [Change(share - shares[0]) for share in shares]
-        return _interleave(title, [Percent(share) for share in shares], changes)
 
 
 def compare(
@@ -231,7 +275,12 @@ def compare(
     return Comparison(scan, entries)
 
 
-def _interleave(title: str, cells: Sequence[Cell], changes: Sequence[Cell]) -> list[Cell]:
+def _with_changes(title: str, shares: list[float]) -> list[Cell]:
+    changes = [Change(share - shares[0]) for share in shares]
+    return _interleave(title, [Percent(share) for share in shares], changes)
+
+
+def _interleave(title: str, cells: Sequence[Cell], changes: Sequence[Cell] = ()) -> list[Cell]:
     """The title and the baseline's cell, then each other cell followed by its change."""
-    pairs = zip(cells[1:], changes[1:], strict=True)
+    pairs = zip_longest(cells[1:], changes[1:])
     return [title, cells[0], *(cell for pair in pairs for cell in pair)]

@@ -10,7 +10,7 @@ import danet
 from danet.analysis.matching import distinct, why_no_truth
 from danet.analysis.scorecard import score
 from danet.analysis.tables import Percent, Table, number
-from danet.analysis.thinning import Thinning, keep_share, thinning_keys
+from danet.analysis.thinning import Thinning, as_cloud, keep_share, thinning_keys
 from danet.progress import Progress, part, silent, titled
 from danet.scan import Scan
 
@@ -69,12 +69,13 @@ def density_test(
     orientation = orientation or find_orientation(scan)
     names = distinct([checkpoint.name for checkpoint in checkpoints])
     has_truth = not any(why_no_truth(scan, checkpoint.classes) for checkpoint in checkpoints)
-    keys = thinning_keys(orientation.apply(scan.positions), thinning)
+    cloud = as_cloud(scan, orientation.metres_per_unit)
+    keys = thinning_keys(orientation.apply(cloud.positions), thinning)
     kept = [keep_share(keys, share) for share in SHARES]
 
     values = np.empty((len(checkpoints), len(SHARES)))
     for done, (i, step) in enumerate(np.ndindex(values.shape)):
-        thinned = scan.subset(kept[step]) if step else scan
+        thinned = cloud.subset(kept[step]) if step else cloud
         this_run = part(progress, done / values.size, (done + 1) / values.size)
         result = danet.segment(
             thinned,
@@ -88,7 +89,7 @@ def density_test(
         if step == 0:
             full = result.prediction
         if has_truth:
-            values[i, step] = score(thinned, result).scores.miou
+            values[i, step] = score(thinned, result, kept[step] < len(scan)).scores.miou
         else:
             values[i, step] = np.mean(result.prediction == full[kept[step]])
     measure = "mIoU" if has_truth else "Agreement"

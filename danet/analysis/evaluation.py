@@ -15,9 +15,11 @@ from danet.analysis.alterations import ALTERATIONS
 from danet.analysis.matching import why_no_truth
 from danet.analysis.scorecard import Scorecard, pool, score
 from danet.analysis.tables import Cell, Percent, Table, number
+from danet.analysis.thinning import as_cloud
 from danet.errors import DanetError
 from danet.geometry.orientation import Orientation, find_orientation
-from danet.io import find_scans
+from danet.io import Numbering, find_scans
+from danet.io.folders import place_of
 from danet.progress import Progress, part, silent, titled
 from danet.scan import Scan
 
@@ -123,12 +125,13 @@ def evaluate(
     thorough: bool = False,
     stress: bool = False,
     orient: Callable[[Scan], Orientation] = find_orientation,
+    class_list: Numbering | str | None = None,
     progress: Progress = silent,
 ) -> Evaluation:
     """Score `checkpoint` on scans, files or folders of rooms, holding one scan at a time.
 
     A scan without usable truth is listed but not scored. `stress` also scores each of
-    `ALTERATIONS`, whose orientation is always found anew.
+    `ALTERATIONS`, whose orientation is always found anew. Files are read with `class_list`.
     """
     rooms = _rooms_in([sources] if isinstance(sources, Scan | str | PathLike) else list(sources))
     if isinstance(checkpoint, str | PathLike):
@@ -141,6 +144,7 @@ def evaluate(
             thorough=thorough,
             stress=stress,
             orient=orient,
+            class_list=class_list,
             progress=part(progress, i / len(rooms), (i + 1) / len(rooms)),
         )
         for i, room in enumerate(rooms)
@@ -150,7 +154,8 @@ def evaluate(
     if not any(result.card for result in results):
         first = results[0]
         others = "; nor can any of the other scans" if len(results) > 1 else ""
-        raise DanetError(f"{first.path or first.name}: {first.notes[-1]}{others}")
+        reading = "".join(f" {note}" for note in first.notes[:-1])  # which may say why
+        raise DanetError(f"{first.path or first.name}: {first.notes[-1]}{others}.{reading}")
     return Evaluation(checkpoint.name, results)
 
 
@@ -162,12 +167,12 @@ def evaluate_room(
     thorough: bool = False,
     stress: bool = False,
     orient: Callable[[Scan], Orientation] = find_orientation,
+    class_list: Numbering | str | None = None,
     progress: Progress = silent,
 ) -> RoomResult:
     """One scan's part of `evaluate`."""
-    scan = (
-        room if isinstance(room, Scan) else danet.read_scan(room, part(progress, 0, _READING_SHARE))
-    )
+    reading = part(progress, 0, _READING_SHARE)
+    scan = room if isinstance(room, Scan) else danet.read_scan(room, reading, class_list=class_list)
     report = partial(RoomResult, scan.name, scan.path, len(scan))
     if reason := why_no_truth(scan, checkpoint.classes):
         return report(notes=(*scan.notes, f"it {reason}, so it cannot be scored"))
@@ -184,10 +189,13 @@ def evaluate_room(
     altered = {}
     if stress:
         upright = replace(scan, positions=orientation.apply(scan.positions), origin=np.zeros(3))
+        cloud = as_cloud(upright)
         for (name, alteration), step in zip(ALTERATIONS.items(), steps, strict=True):
-            if len(kept := alteration.keep(upright)):
-                copy = alteration.change(upright.subset(kept))
-                altered[name] = score(copy, segment(copy, progress=step)), score(scan, result, kept)
+            kept = alteration.keep(cloud)
+            if (own := kept < len(scan)).any():
+                copy = alteration.change(cloud.subset(kept))
+                after = score(copy, segment(copy, progress=step), own)
+                altered[name] = after, score(scan, result, kept[own])
     seen = checkpoint.card.training_on(scan)
     remarks = filter(None, (orientation.doubt, seen.remark if seen else None))
     return report(score(scan, result), (*scan.notes, *remarks), altered, trained_on=bool(seen))
@@ -196,4 +204,7 @@ def evaluate_room(
 def _rooms_in(sources: list[Source]) -> list[Scan | Path]:
     scans = [source for source in sources if isinstance(source, Scan)]
     paths = [Path(source) for source in sources if not isinstance(source, Scan)]
-    return [*scans, *find_scans(paths)]
+    once: dict[Path, Path] = {}
+    for path in find_scans(paths):
+        once.setdefault(place_of(path).resolve(), path)
+    return [*scans, *once.values()]

@@ -1,6 +1,6 @@
 """A segmentation's scores, with the classes that they are in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from danet.analysis.matching import merge_classes, why_no_truth
+from danet.analysis.matching import merge_classes
 from danet.analysis.metrics import Calibration, Scores, calibration, confusion_matrix
-from danet.analysis.tables import Percent, Table, number
+from danet.analysis.tables import Cell, Percent, Table, number
 from danet.classes import ClassList
-from danet.errors import DanetError
 from danet.scan import Scan
 
 if TYPE_CHECKING:
@@ -52,18 +51,24 @@ class Scorecard:
             "labelled_points": int(self.scores.support.sum()),
         }
 
-    def summary_table(self, title: str) -> Table:
-        titles = [*MEASURES.values(), "Calibration error"]
-        rows = zip(titles, map(Percent, self.summary().values()), strict=True)
-        return Table((title, "%"), list(rows))
-
     def class_table(self) -> Table:
         scores = self.scores
-        columns = zip(self.classes.names, scores.iou, scores.accuracy, scores.support, strict=True)
-        return Table(
-            ("Class", "IoU %", "Accuracy %", "Points"),
-            [(name, Percent(iou), Percent(right), int(n)) for name, iou, right, n in columns],
+        columns: tuple[Iterable[Cell], ...] = (
+            self.classes.names,
+            map(Percent, scores.iou),
+            map(Percent, scores.accuracy),
+            scores.support.tolist(),
+            scores.confusion.sum(axis=0).tolist(),
         )
+        header = "Class", "IoU %", "Accuracy %", "Points", "Predicted"
+        return Table(header, list(zip(*columns, strict=True)))
+
+
+def summary_table(title: str, cards: Mapping[str, Scorecard]) -> Table:
+    """The means in rows, and a column under each of the cards' titles."""
+    columns = (map(Percent, card.summary().values()) for card in cards.values())
+    rows = zip([*MEASURES.values(), "Calibration error"], *columns, strict=True)
+    return Table((title, *cards), list(rows))
 
 
 def score(scan: Scan, result: "Segmentation", kept: np.ndarray | slice = np.s_[:]) -> Scorecard:
@@ -72,8 +77,6 @@ def score(scan: Scan, result: "Segmentation", kept: np.ndarray | slice = np.s_[:
     A predicted class that the truth's list lacks counts as the class that it falls under. A true
     class that the checkpoint lacks counts as missed.
     """
-    if reason := why_no_truth(scan, result.classes):
-        raise DanetError(f"{scan.name} {reason}.")
     assert scan.labels is not None
     classes, places = _scored_classes(result.classes, scan.classes)
     truth = scan.classes.translate(scan.labels[kept], classes)

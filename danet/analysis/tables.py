@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from danet.atomic import replacing
+from danet.targets import saving
 
 Cell = str | int | float | None
 """None is a cell left empty, and NaN a value that is not defined."""
@@ -46,7 +46,10 @@ class Table:
     def write_csv(self, path: Path) -> None:
         """Write every digit, shares in percent, and no text that a spreadsheet would run."""
         # Excel reads UTF-8 only behind a byte order mark.
-        with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8-sig") as file:
+        with (
+            saving(path, "table") as draft,
+            draft.open("w", newline="", encoding="utf-8-sig") as file,
+        ):
             csv.writer(file).writerows(map(_csv_cell, row) for row in (self.header, *self.rows))
 
 

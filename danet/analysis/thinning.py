@@ -1,16 +1,28 @@
 """Thinning a scan as a poorer scanner would, for the density test and the stress test."""
 
+from dataclasses import replace
 from enum import StrEnum
 
 import numpy as np
 
+from danet.io.mesh import with_surface
+from danet.scan import Scan
+
 SCANNER_HEIGHT = 1.5
 _STRAY_PERCENT = 0.5
+_SURFACE_SPACING = 0.015  # metres
 
 
 class Thinning(StrEnum):
     UNIFORM = "uniform"
     RANGE = "range"
+
+
+def as_cloud(scan: Scan, metres_per_unit: float = 1) -> Scan:
+    """The scan's points and then, of a mesh, its surface's. Dropping vertices would tear holes."""
+    if scan.faces is None:
+        return scan
+    return replace(with_surface(scan, _SURFACE_SPACING / metres_per_unit), faces=None)
 
 
 def thinning_keys(upright: np.ndarray, thinning: Thinning) -> np.ndarray:

@@ -34,6 +34,7 @@ def compare(
             help="Also rerun each checkpoint on ever fewer points, thinned this way.",
         ),
     ] = None,
+    class_list: options.ClassListOption = None,
     device: options.DeviceOption = "auto",
     thorough: options.ThoroughOption = False,
     even_if_no_room: options.EvenIfNoRoomOption = False,
@@ -49,7 +50,7 @@ def compare(
     from danet.analysis import comparison, density_test
 
     with progress_bar() as progress:
-        scan = danet.read_scan(path, part(progress, 0, 0.1))
+        scan = danet.read_scan(path, part(progress, 0, 0.1), class_list=class_list)
         loaded = [danet.load_checkpoint(checkpoint, "rooms") for checkpoint in checkpoints]
         orientation = find_orientation(scan, units=units, up=up, tilt=tilt, floor=floor)
         check_room(orientation, even_if_no_room)
@@ -78,4 +79,4 @@ def compare(
         tables.append(report.agreement_table())
     if curves:
         tables.append(curves.table())
-    say("\n\n".join(table.as_text() for table in tables))
+    say("\n\n".join([*(table.as_text() for table in tables), *report.basis]))

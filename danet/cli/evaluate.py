@@ -1,31 +1,51 @@
-"""`danet evaluate`: score a checkpoint on labelled scans."""
+"""`danet evaluate`: score checkpoints on labelled scans."""
 
 import json
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from typer import Argument, Option
 
 import danet
+from danet.analysis.matching import distinct
+from danet.analysis.scorecard import summary_table
 from danet.analysis.tables import Percent, Table
 from danet.card import DEFAULT_CHECKPOINT, read_card
 from danet.cli import options
 from danet.cli.terminal import progress_bar, say, terms_line, warn
 from danet.geometry.orientation import Axis, find_orientation
-from danet.progress import part
+from danet.progress import Progress, part
+
+if TYPE_CHECKING:
+    from danet.analysis.evaluation import Evaluation
+    from danet.checkpoint import Checkpoint
+
+
+class _Report(NamedTuple):
+    json: dict[str, Any]
+    tables: list[Table]
 
 
 def evaluate(
     paths: Annotated[
         list[Path], Argument(metavar="PATH", help="Labelled scans, or folders of them.")
     ],
-    checkpoint: options.CheckpointOption = DEFAULT_CHECKPOINT,
+    checkpoints: Annotated[
+        list[str],
+        Option(
+            "--checkpoint",
+            metavar="NAME|FILE",
+            help="A shipped checkpoint or a checkpoint file. Repeat it to score several.",
+        ),
+    ] = [DEFAULT_CHECKPOINT],  # noqa: B006  # Typer copies it
     as_json: Annotated[bool, Option("--json", help="Print JSON, with scores from 0 to 1.")] = False,
     stress: Annotated[
         bool,
         Option("--stress", help="Also report the mIoU lost on tilted, thinned and other copies."),
     ] = False,
+    class_list: options.ClassListOption = None,
     device: options.DeviceOption = "auto",
     thorough: options.ThoroughOption = False,
     units: options.UnitsOption = None,
@@ -33,58 +53,84 @@ def evaluate(
     tilt: options.TiltOption = None,
     floor: options.FloorOption = None,
 ) -> None:
-    """Score a checkpoint against the true labels, on every point of all the scans together."""
-    card = read_card(checkpoint)
-    if card.task != "rooms":
-        _evaluate_shapes(paths, checkpoint, up=up, device=device, as_json=as_json, stress=stress)
-        return
+    """Score checkpoints against the true labels, on every point of all the scans together."""
+    task = read_card(checkpoints[0]).task
 
     from danet.analysis import evaluation
 
+    loaded = [danet.load_checkpoint(checkpoint, task) for checkpoint in checkpoints]
+    names = distinct([checkpoint.name for checkpoint in loaded])
+    loaded = [replace(each, name=name) for each, name in zip(loaded, names, strict=True)]
+    evaluations, reports = [], []
     with progress_bar() as progress:
-        report = evaluation.evaluate(
-            paths,
-            checkpoint,
-            device=device,
-            thorough=thorough,
-            stress=stress,
-            orient=partial(find_orientation, units=units, up=up, tilt=tilt, floor=floor),
-            progress=progress,
-        )
-    warn(terms_line(report.checkpoint, card.terms))
-    for room in report.rooms:
-        for note in room.notes:
-            warn(f"{room.path}: {note}")
+        for i, checkpoint in enumerate(loaded):
+            share = part(progress, i / len(loaded), (i + 1) / len(loaded))
+            if task != "rooms":
+                reports.append(_shape_report(paths, checkpoint, up, device, stress, share))
+                continue
+            found = evaluation.evaluate(
+                paths,
+                checkpoint,
+                device=device,
+                thorough=thorough,
+                stress=stress,
+                orient=partial(find_orientation, units=units, up=up, tilt=tilt, floor=floor),
+                class_list=class_list,
+                progress=share,
+            )
+            evaluations.append(found)
+            reports.append(_room_report(found))
+    several = len(loaded) > 1
+    for checkpoint in loaded:
+        warn(terms_line(checkpoint.name, checkpoint.card.terms))
+    for found in evaluations:
+        for room in found.rooms:
+            for note in room.notes:
+                warn(f"{found.checkpoint}: " * several + f"{room.path}: {note}")
     if as_json:
-        say(json.dumps(report.as_json(), indent=2))
+        each = [report.json for report in reports]
+        say(json.dumps({"checkpoints": each} if several else each[0], indent=2))
         return
 
-    tables = [report.total.class_table(), report.total.summary_table(report.checkpoint)]
-    if len(report.rooms) > 1:
-        tables.insert(0, evaluation.room_table(report.rooms))
-    if stress:
-        tables.append(report.stress_table())
-    say("\n\n".join(table.as_text() for table in tables))
+    parts = []
+    for name, report in zip(names, reports, strict=True):
+        parts += [f"== {name} =="] * several + [table.as_text() for table in report.tables]
+    if len(evaluations) > 1:
+        totals = {found.checkpoint: found.total for found in evaluations}
+        parts += ["== Side by side ==", summary_table("%", totals).as_text()]
+    say("\n\n".join(parts))
 
 
-def _evaluate_shapes(
-    paths: list[Path], checkpoint: str, *, up: Axis | None, device: str, as_json: bool, stress: bool
-) -> None:
+def _room_report(found: "Evaluation") -> _Report:
+    from danet.analysis.evaluation import room_table
+
+    tables = [found.total.class_table(), summary_table(found.checkpoint, {"%": found.total})]
+    if len(found.rooms) > 1:
+        tables.insert(0, room_table(found.rooms))
+    if found.losses:
+        tables.append(found.stress_table())
+    return _Report(found.as_json(), tables)
+
+
+def _shape_report(
+    paths: list[Path],
+    checkpoint: "Checkpoint",
+    up: Axis | None,
+    device: str,
+    stress: bool,
+    progress: Progress,
+) -> _Report:
     from danet.shapes.evaluation import read_test_set, score_shapes, scores_by_count
 
-    loaded = danet.load_checkpoint(checkpoint)
-    with progress_bar() as progress:
-        test = read_test_set(paths, loaded, up, part(progress, 0, 0.3))
-        split = 0.5 if stress else 1
-        scores = score_shapes(test, loaded, device, part(progress, 0.3, split))
-        thinned = scores_by_count(test, loaded, device, part(progress, split, 1)) if stress else {}
-    warn(terms_line(loaded.name, loaded.card.terms))
-    if as_json:
-        extra = {"by_points": thinned} if stress else {}
-        say(json.dumps({"checkpoint": loaded.name} | scores.as_json() | extra, indent=2))
-        return
-    tables = scores.tables(loaded.name)
+    test = read_test_set(paths, checkpoint, up, part(progress, 0, 0.3))
+    split = 0.5 if stress else 1
+    scores = score_shapes(test, checkpoint, device, part(progress, 0.3, split))
+    report = _Report(
+        {"checkpoint": checkpoint.name} | scores.as_json(), scores.tables(checkpoint.name)
+    )
     if stress:
+        thinned = scores_by_count(test, checkpoint, device, part(progress, split, 1))
         header = "Points a shape", "Instance mIoU %" if scores.of_parts else "Accuracy %"
-        tables.append(Table(header, [(count, Percent(value)) for count, value in thinned.items()]))
-    say("\n\n".join(table.as_text() for table in tables))
+        report.json["by_points"] = thinned
+        report.tables.append(Table(header, [(n, Percent(value)) for n, value in thinned.items()]))
+    return report

@@ -40,6 +40,20 @@ def room(seed=0):
     return Scan.from_points(xyz, colors.astype(np.uint8), labels, name=f"room{seed}")
 
 
+def mesh_room():
+    """A box of floor, ceiling and walls, each a coarse grid of triangles."""
+    u, v = (grid.ravel() for grid in np.mgrid[0:1:9j, 0:1:9j])
+    cells = np.arange(81).reshape(9, 9)[:-1, :-1].ravel()
+    faces = np.concatenate([cells[:, None] + (0, 1, 9), cells[:, None] + (1, 10, 9)])
+    sides, labels = [], []
+    for name, low, high, _, _ in _SURFACES[:6]:
+        first, second = (row for row in np.diag(np.subtract(high, low)) if row.any())
+        sides.append(low + np.outer(u, first) + np.outer(v, second))
+        labels += [S3DIS_CLASSES.names.index(name)] * len(u)
+    faces = np.concatenate([faces + len(u) * side for side in range(len(sides))])
+    return Scan.from_points(np.concatenate(sides), labels=labels, faces=faces)
+
+
 def save_renamed(path):
     """The shipped network, disturbed, under class names that are cased, swapped and new."""
     shipped = danet.load_checkpoint("s3dis")

@@ -6,14 +6,15 @@ import pytest
 
 import danet
 from danet.analysis import differences
-from danet.analysis.comparison import compare
+from danet.analysis.comparison import Comparison, Entry, compare
 from danet.analysis.density_test import density_test
 from danet.analysis.thinning import Thinning, keep_share, thinning_keys
+from danet.classes import S3DIS_CLASSES
 from danet.cli import build_cli, run
 from danet.errors import DanetError
 from danet.geometry.orientation import Orientation
 from danet.io import write_scan
-from tests.analysis.samples import iou_by_name, miou, named, room
+from tests.analysis.samples import iou_by_name, mesh_room, miou, named, result_of, room, scan_of
 
 
 @pytest.fixture(scope="module")
@@ -71,6 +72,30 @@ def test_the_table_gives_differences_from_the_first(comparison):
     assert rows["Attention"] == ["IAM", "IAM", None, "no IAM", None]
     assert comparison.agreement_matrix[2, 1] == pytest.approx(np.mean(names[1] == names[2]))
     assert comparison.agreement == np.mean((names[0] == names[1]) & (names[0] == names[2]))
+
+
+def test_a_class_that_is_predicted_but_not_in_the_truth_has_a_row():
+    scan = scan_of(["wall"] * 5 + [""], S3DIS_CLASSES)
+    results = (
+        ["wall", "wall", "wall", "wall", "beam", "sofa"],
+        ["wall", "door", "door", "door", "wall", "door"],
+    )
+    comparison = Comparison(scan, [Entry("", result_of(r, S3DIS_CLASSES), None) for r in results])
+    rows = {row[0]: row[1:3] for row in comparison.table().rows}
+    assert (rows["door"], rows["beam"]) == ([0, 3], [1, 0])
+    assert list(rows).index("door") < list(rows).index("beam"), "the largest comes first"
+    assert "sofa" not in rows, "its one point has no label"
+    assert rows["mIoU"] == rows["wall"] == [0.8, 0.4]
+    assert comparison.as_json()["checkpoints"][1]["not_in_truth"] == {"door": 3}
+    door = comparison.classes.names.index("door")
+    assert np.flatnonzero(comparison.points_of_class(door)).tolist() == [1, 2, 3]
+
+
+def test_the_density_test_thins_a_mesh_s_surface_and_not_its_faces():
+    scan, checkpoints = mesh_room(), [danet.load_checkpoint("s3dis")]
+    curves = density_test(replace(scan, labels=None), checkpoints, orientation=Orientation())
+    assert curves.points[0] > 50 * len(scan)
+    assert curves.values[0, 3] > 0.9
 
 
 @pytest.mark.parametrize("labelled", [True, False])

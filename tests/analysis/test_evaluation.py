@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import danet
+from danet.analysis import evaluation
 from danet.analysis.alterations import ALTERATIONS
 from danet.analysis.comparison import compare
 from danet.analysis.evaluation import evaluate
@@ -14,7 +15,7 @@ from danet.errors import DanetError
 from danet.io import write_scan
 from danet.progress import Cancelled
 from danet.provenance import TrainedScan
-from tests.analysis.samples import iou_by_name, miou, named, room
+from tests.analysis.samples import iou_by_name, mesh_room, miou, named, room
 
 
 def truth_and_prediction(scans, checkpoint):
@@ -49,6 +50,30 @@ def test_the_command_scores_a_folder_s_points_together(folder, renamed, capsys):
     assert "unlabelled.ply: it has no true labels" in printed.err
 
 
+def test_the_command_scores_each_of_several_checkpoints(folder, plain, capsys):
+    def printed(*checkpoints, flags=("--json",)):
+        options = [word for name in checkpoints for word in ("--checkpoint", name)]
+        assert run(build_cli(), ["evaluate", str(folder / "a.ply"), *options, *flags]) == 0
+        return capsys.readouterr().out
+
+    alone = [json.loads(printed(name)) for name in ("s3dis", plain)]
+    assert json.loads(printed("s3dis", plain)) == {"checkpoints": alone}
+    *_, header, means, _, _, _ = printed(plain, "s3dis", plain, flags=()).splitlines()
+    assert header.split() == ["%", "plain", "s3dis", "plain", "(2)"]
+    assert means.split()[1:] == [f"{100 * alone[i]['miou']:.1f}" for i in (1, 0, 1)]
+
+
+def test_checkpoints_for_different_tasks_are_refused_together(folder, capsys):
+    command = ["evaluate", str(folder), "--checkpoint", "modelnet10", "--checkpoint", "s3dis"]
+    assert run(build_cli(), command) == 1
+    assert "segments rooms" in capsys.readouterr().err
+
+
+def test_a_scan_that_is_named_twice_counts_once(folder, plain, monkeypatch):
+    monkeypatch.chdir(folder)
+    assert len(evaluate([folder / "a.ply", "a.ply"], plain).rooms) == 1
+
+
 def test_the_command_prints_percent_and_passes_on_the_orientation(folder, capsys):
     scores = []
     for flags in ([], ["--up", "x"]):
@@ -72,6 +97,19 @@ def test_the_command_names_a_file_that_it_cannot_score(folder, capsys, name, cau
     assert (printed.out, printed.err.count("\n")) == ("", 1)
     assert name in printed.err
     assert cause in printed.err
+
+
+@pytest.mark.parametrize("command", ["evaluate", "compare"])
+def test_numbers_that_the_geometry_belies_are_scored_on_request(tmp_path, plain, capsys, command):
+    labels = np.random.default_rng(0).integers(0, 4, len(room()))
+    np.save(tmp_path / "a.npy", np.column_stack([room().xyz, room().colors, labels]))
+    words = [command, str(tmp_path / "a.npy"), *["--checkpoint", plain] * 2]
+    run(build_cli(), words)
+    printed = capsys.readouterr()
+    assert "mIoU" not in printed.out
+    assert "--class-list s3dis" in printed.err
+    assert run(build_cli(), [*words, "--class-list", "s3dis"]) == 0
+    assert "mIoU" in capsys.readouterr().out
 
 
 def test_rooms_with_differing_class_lists_pool_by_name():
@@ -103,6 +141,14 @@ def test_stress_reports_each_loss_and_steady_progress():
     assert loss.miou + loss.lost == pytest.approx(miou(truth, predicted))
     assert loss.miou + loss.lost_on_same_points == pytest.approx(miou(truth[kept], predicted[kept]))
     assert len({loss.miou for loss in report.losses.values()}) > 3
+
+
+def test_stress_thins_a_mesh_s_surface_and_scores_its_own_vertices(monkeypatch):
+    monkeypatch.setattr(evaluation, "ALTERATIONS", {"one_eighth": ALTERATIONS["one_eighth"]})
+    report = evaluate(mesh_room(), "s3dis", stress=True)
+    after, before = report.rooms[0].altered["one_eighth"]
+    assert 0 < after.scores.support.sum() == before.scores.support.sum() < len(mesh_room()) / 4
+    assert report.losses["one_eighth"].lost_on_same_points < 0.15
 
 
 def test_a_score_on_a_training_scan_says_so():

@@ -96,6 +96,15 @@ def test_two_checkpoints_agree_as_finely_as_both_can_tell(labelled):
     assert comparison.class_agreement(1).trace() == 5
 
 
+def test_the_table_says_what_it_counts():
+    scan = scan_of(TRUTH, S3DIS_CLASSES)
+    assert compared(scan, result_of(FINE, INDOOR_CLASSES)).basis == [
+        "6 of 7 points have a true label.",
+        "Finer classes count as bookcase or clutter here.",
+    ]
+    assert not compared(scan_of(FINE, INDOOR_CLASSES), result_of(FINE, INDOOR_CLASSES)).basis
+
+
 def test_without_truth_shares_are_in_the_classes_that_all_have():
     scan = replace(scan_of(TRUTH, S3DIS_CLASSES), labels=None)
     results = result_of(FINE, INDOOR_CLASSES), result_of(COARSE, S3DIS_CLASSES)

@@ -1,21 +1,25 @@
 import subprocess
 import sys
+from itertools import combinations
 
 import matplotlib
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from app.charts.against_density import AccuracyDensity, DensityAttention
 from app.charts.bars import ClassIoU, ClassShares
 from app.charts.binning import Bins
 from app.charts.catalogue import CHARTS, make_chart
+from app.charts.chart import PAPER
 from app.charts.histogram import Histogram
 from app.charts.matrix import ClassMatrix
 from app.state.look import Hiding
 from danet.classes import INDOOR_CLASSES, S3DIS_CLASSES, ClassList
 from danet.errors import DanetError
 from danet.fields import Field
-from tests.analysis.samples import result_of
+from danet.io import write_scan
+from tests.analysis.samples import result_of, room
 
 SIGNATURES = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF", ".csv": b"\xef\xbb\xbf"}
 
@@ -28,6 +32,30 @@ def test_every_chart_saves_without_a_window(segmented, renamed, tmp_path, key):
         path = tmp_path / f"chart{suffix}"
         chart.save(path, segmented.state.room.positions[:, 2] < 1, dpi=72)
         assert path.read_bytes().startswith(signature)
+    chart.save(tmp_path / "chart.csv")  # its own numbers are not taken for a scan's
+
+
+@pytest.mark.parametrize("name", ["scan.csv", "scan.png"])
+def test_a_chart_never_replaces_a_scan(tmp_path, name):
+    write_scan(room(), scan := tmp_path / name.replace("png", "ply"))
+    before = (path := scan.rename(tmp_path / name)).read_bytes()
+    with pytest.raises(DanetError, match="this is a scan"):
+        Histogram(Field("x", np.arange(4.0))).save(path)
+    assert path.read_bytes() == before
+
+
+def test_the_names_of_27_classes_stay_apart_and_inside_the_figure():
+    field = Field("c", np.arange(27, dtype=np.int16), classes=INDOOR_CLASSES)
+    for chart in (ClassIoU(field, field, "", ""), ClassMatrix(field, field, "a", "b")):
+        with PAPER.applied():
+            figure = Figure((3.55, 5.1))  # the dock's, in a window of 1280 x 720
+            texts = chart.draw(figure, PAPER).texts
+            boxes = [text.get_window_extent() for text in texts]
+        assert {text.get_text() for text in texts} >= set(INDOOR_CLASSES.names)
+        assert min(text.get_size() for text in texts) > 6.5
+        assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
+        cores = [box.padded(-1) for box in boxes]
+        assert not any(a.overlaps(b) for a, b in combinations(cores, 2))
 
 
 def test_curves_hold_the_checkpoint_s_own_numbers(segmented, results, plain):

@@ -12,7 +12,7 @@ from app.panels.comparison import ComparisonPanel
 from app.panels.density_test import DensityTestPanel
 from app.panels.rooms import RoomsPanel
 from danet.io import write_scan
-from tests.analysis.samples import iou_by_name, miou, named, room
+from tests.analysis.samples import iou_by_name, miou, named, room, save_plain
 from tests.app.workbench import mouse
 
 TRUTH = named(room().labels, room().classes)
@@ -85,6 +85,13 @@ def test_the_table_s_numbers_and_rows(segmented, show, results, renamed, plain):
     ):
         mouse.click_cell(table, title, column)
         np.testing.assert_array_equal(segmented.state.selection.mask, expected)
+
+
+def test_a_class_that_is_not_in_the_truth_selects_its_points(segmented, show, results, renamed):
+    segmented.compare([renamed])
+    table, expected = show(ComparisonPanel).table, predicted(results[renamed]) == "=$stuff$ <b>"
+    mouse.click_cell(table, "=$stuff$ <b>")
+    np.testing.assert_array_equal(segmented.state.selection.mask, expected & (TRUTH != ""))
 
 
 def test_without_truth_the_agreement_matrices_select(segmented, show, results, renamed, plain):
@@ -192,6 +199,43 @@ def test_rooms_are_scored_sorted_and_stepped_through(rooms, studio, settle):
     rooms.next_action.trigger()
     settle()
     assert studio.state.room.scan.path.stem == worst_first[0]
+
+
+def test_a_room_s_score_follows_its_corrections_and_score_all_keeps_it(rooms, studio, settle):
+    def shown():
+        settle()
+        return rooms.scores.cards[rooms.folder[0], "s3dis"].scores.miou
+
+    studio.segment()
+    before = shown()
+    studio.editor.label(lambda: np.arange(2000), "sofa")
+    truth = named(studio.state.truth.values, studio.state.truth.classes)
+    assert before > shown() == pytest.approx(miou(truth, predicted(studio.state.result)))
+    corrected = shown()
+    press(rooms.score_button)
+    assert shown() == corrected
+    others = [rooms.scores.cards[path, "s3dis"].scores.miou for path in rooms.folder[1::2]]
+
+    studio.editor.restyle_class("wall", "partition", "#123456")
+    press(rooms.score_button)
+    assert shown() == pytest.approx(corrected)
+    renamed = [rooms.scores.cards[path, "s3dis"] for path in rooms.folder[1::2]]
+    assert [card.scores.miou for card in renamed] == pytest.approx(others)
+    assert "partition" in renamed[0].classes.names
+
+
+def test_scores_go_when_their_checkpoint_s_file_is_replaced(rooms, studio, show, settle, tmp_path):
+    mine = save_plain(tmp_path / "mine.safetensors")
+    studio.compare([mine])
+    density = show(DensityTestPanel)
+    press(rooms.score_button)
+    press(density.run_button)
+    settle()
+    assert (len(rooms.scores.cards), len(density.curves)) == (3, 1)
+    save_plain(mine, names=("floor", "wall"))
+    studio.segment()
+    settle()
+    assert (list(rooms.scores.cards), density.curves) == ([(rooms.folder[0], mine)], {})
 
 
 def test_rooms_stay_sorted_by_a_checkpoint_when_its_column_moves(rooms, studio, settle, plain):
