@@ -73,7 +73,7 @@ def design_curtains(room: Room, wall: Wall) -> Callable[[float, float, float, fl
         dice(0.05, 0.14),
     )
 
-    if long and dice.chance(0.15):  # from wall to wall
+    if long and dice.chance(0.1):  # from wall to wall
         above, beside = 1, dice(0.5, 1.3)
 
     def draw(x: float, width: float, sill: float, top: float) -> None:

@@ -180,7 +180,7 @@ def _add_fitting(room: Room) -> None:
 
 # How often each is found in a home, and at work.
 _HANGINGS = {
-    add_pictures: (56, 33),
+    add_pictures: (70, 33),
     _add_poster: (7, 26),
     _add_pinboard: (1.5, 8),
     add_wall_screen: (1, 5),

@@ -139,8 +139,8 @@ def _dye(dice: Dice) -> Color:
 
 
 def foliage(dice: Dice) -> Material:
-    color = hsv(dice(65, 135), dice(0.3, 0.75), dice(0.2, 0.58))
-    return plain(color, 0.55, 0.05)._replace(lumps=0.015)
+    color = hsv(dice(65, 135), dice(0.25, 0.7), dice(0.35, 0.75))
+    return plain(color, 0.45, 0.05)._replace(lumps=0.015)
 
 
 def china(dice: Dice) -> Material:
@@ -172,7 +172,7 @@ def display(dice: Dice) -> Material:
     """The face of a screen: dark and hard to measure, or switched on."""
     if dice.chance(0.14):
         return picture(dice)._replace(glow=0.8, lumps=0.006)
-    dark = plain(hsv(dice(0, 360), dice(0, 0.25), dice(0.03, 0.2)), 0.4, 0.4)
+    dark = plain(hsv(dice(0, 360), dice(0, 0.25), dice(0.06, 0.28)), 0.4, 0.4)
     return dark._replace(lumps=dice(0.003, 0.014), loss=dice.pick((0, dice(0, 0.45))))
 
 

@@ -27,7 +27,7 @@ def add_sofas(room: Room, count: int) -> None:
         seats = dice.pick(
             (1, 1, 2, 3) if index else (2, 3, 3, 3) if style.home else (1, 1, 2, 2, 3, 3)
         )
-        size = (0.25 + seats * dice(0.53, 0.68), dice(0.75, 1.02), dice(0.7, 0.98))
+        size = (0.25 + seats * dice(0.53, 0.68), dice(0.75, 1.02), dice(0.68, 0.95))
         # Its back may rise above a window's sill.
         low = (*size[:2], 0.55)
         spot = (

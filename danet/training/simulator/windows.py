@@ -58,7 +58,7 @@ def add_windows(room: Room, wall: Wall) -> None:
     view, pier = materials.outdoors(dice), casing + dice(0.05, 0.35)
     blinds = room.kind != Kind.UNFINISHED and dice.chance(0.48 if style.home else 0.55)
     blind = design_blind(style) if blinds else None
-    hung = _CURTAIN_CHANCE.get(room.kind, 0.58) if style.home else 0.06
+    hung = _CURTAIN_CHANCE.get(room.kind, 0.52) if style.home else 0.06
     curtains = design_curtains(room, wall) if dice.chance(hung) else None
     count = max(1, int(wall.length / (width + dice(0.3, 2.5 if style.home else 1.5))))
     for _ in range(1 if glazed_door else count):
