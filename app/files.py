@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QFileDialog
 
 from danet.card import SUFFIX as CHECKPOINT_SUFFIX
 from danet.errors import DanetError
@@ -16,7 +16,7 @@ from danet.io import FORMATS
 from danet.progress import Progress
 from danet.resources import SAMPLE_ROOM
 
-from .panels.dialogs import ask_what_to_open, ask_where_to_save, scan_filters
+from .panels.dialogs import Answer, ask, ask_what_to_open, ask_where_to_save, scan_filters
 from .panels.fine_tuning import JOB as FINE_TUNING
 from .preferences import drafts_folder, last_folder, remember_path
 from .state.drafts import Drafts
@@ -24,12 +24,10 @@ from .state.export import export_points
 from .state.look import look_of
 from .state.snapshot import State
 from .state.workspace import SUFFIX as WORKSPACE_SUFFIX
-from .state.workspace import ScanMovedError, save_workspace
+from .state.workspace import ScanMovedError, holds_unseen_corrections, save_workspace
 
 if TYPE_CHECKING:
     from .window import MainWindow
-
-_Answer = QMessageBox.StandardButton
 
 
 class Files(QObject):
@@ -74,10 +72,8 @@ class Files(QObject):
             self.open(Path(folder))
 
     def save_workspace(self) -> None:
-        if self._workspace is None:
-            self.save_workspace_as()
-        else:
-            self._write_workspace(self._workspace)
+        if path := self._own_workspace():
+            self._write_workspace(path)
 
     def save_workspace_as(self) -> None:
         if path := self._ask_for_workspace():
@@ -130,46 +126,52 @@ class Files(QObject):
             self._note_opened(path)
 
     def _may_leave(self) -> bool:
-        """Whether the corrections are saved, or the user saves or gives them up now."""
+        """Whether the corrections are saved, or the user saves them or would give them up.
+
+        They are given up only by leaving, so they stay if the next file does not open.
+        """
         studio = self._studio
         studio.finish_gesture()
         if not studio.editor.unsaved:
             return True
-        answer = self._question(
-            f"Save your corrections of {studio.state.opened.scan.name}?",
-            _Answer.Save | _Answer.Discard,
-            _Answer.Save,
-        )
-        if answer == _Answer.Discard:
-            studio.editor.let_go(studio.state.corrections)
-        elif answer == _Answer.Save and (path := self._workspace or self._ask_for_workspace()):
+        text = f"Save your corrections of {studio.state.opened.scan.name}?"
+        answer = ask(self._window, text, Answer.Save | Answer.Discard, Answer.Save)
+        if answer == Answer.Save and (path := self._own_workspace()):
+            studio.saving.emit()
             studio.jobs.end(f"save {path}")
             try:
                 save_workspace(studio.state, path)
                 self._saved(studio.state, path)
             except DanetError as error:
                 studio.failed.emit(str(error))
-        return not studio.editor.unsaved
+        return answer == Answer.Discard or not studio.editor.unsaved
 
     def _may_end_fine_tuning(self) -> bool:
         if not self._studio.jobs.running(FINE_TUNING):
             return True
         text = "Fine-tuning is still running. Discard what it has learned?"
-        return self._question(text, _Answer.Discard, _Answer.Cancel) == _Answer.Discard
+        return ask(self._window, text, Answer.Discard, Answer.Cancel) == Answer.Discard
 
-    def _question(self, text: str, answers: _Answer, default: _Answer) -> int:
-        kind, answers = QMessageBox.Icon.Question, answers | _Answer.Cancel
-        box = QMessageBox(kind, "DANet Studio", text, answers, self._window)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setDefaultButton(default)
-        answer = box.exec()
-        box.deleteLater()
-        return answer
+    def _own_workspace(self) -> Path | None:
+        """The open workspace, or a new name if there is none or another window has saved to it."""
+        studio = self._studio
+        studio.jobs.finish(f"save {self._workspace}")
+        if path := self._workspace:
+            if not holds_unseen_corrections(path, studio.state, studio.editor.base):
+                return path
+            text = (
+                f"Other corrections have been saved in {path.name} since it was opened here. "
+                "Save yours under a new name?"
+            )
+            if ask(self._window, text, Answer.Save, Answer.Save) != Answer.Save:
+                return None
+            return self._ask_for_workspace(f"{path.stem}-2")
+        return self._ask_for_workspace()
 
-    def _ask_for_workspace(self) -> Path | None:
-        name = self._workspace.stem if self._workspace else self._studio.state.opened.scan.name
+    def _ask_for_workspace(self, name: str = "") -> Path | None:
+        own = self._workspace.stem if self._workspace else self._studio.state.opened.scan.name
         kinds = {"Workspace": WORKSPACE_SUFFIX}
-        return ask_where_to_save(self._window, "Save Workspace", name, kinds)
+        return ask_where_to_save(self._window, "Save Workspace", name or own, kinds)
 
     def _save(
         self, path: Path, write: Callable[[Progress], None], then: Callable[[], None] = lambda: None
@@ -180,8 +182,14 @@ class Files(QObject):
             if self._closing:
                 self._window.close()
 
+        def failed(message: str) -> None:
+            self._closing = False  # or another save's success would close the window on this
+            self._studio.failed.emit(message)
+
         self._closing = False
-        self._studio.jobs.start(f"save {path}", write, done, title=f"Saving {path.name}")
+        self._studio.saving.emit()
+        title = f"Saving {path.name}"
+        self._studio.jobs.start(f"save {path}", write, done, title=title, failed=failed)
 
     def _ask(self, title: str, ending: str, kinds: dict[str, str]) -> Path | None:
         name = self._studio.state.opened.scan.name
@@ -205,4 +213,4 @@ class Files(QObject):
                 self._window.banner.hide()
                 self._studio.open_workspace(workspace, Path(found))
 
-        self._window.banner.tell(str(error), remedy=("Locate…", locate))
+        self._window.banner.tell(str(error), "bad", ("Locate…", locate))

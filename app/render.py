@@ -9,6 +9,7 @@ from typer import Argument, Option
 from danet.cli import options
 from danet.cli.checks import check_free
 from danet.cli.terminal import progress_bar, say, warn
+from danet.targets import check_target
 
 
 class View(StrEnum):
@@ -57,6 +58,7 @@ def render(
     floor: options.FloorOption = None,
 ) -> None:
     """Draw a scan or a saved workspace, or a chart of it, without opening the window."""
+    check_target(output, "table" if output.suffix.lower() == ".csv" else "picture", [source])
     check_free(output, force)
     from .figure import Figure
     from .state.room import Overrides

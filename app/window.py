@@ -19,6 +19,7 @@ from .panels.field_controls import FieldControls
 from .panels.legend import Legend
 from .panels.orientation import OrientationDialog
 from .panels.probabilities import ShapeClasses
+from .panels.recovery import RecoveryBanner
 from .panels.scan import ScanPanel
 from .panels.segment import SegmentPanel
 from .panels.status import StatusBar
@@ -53,7 +54,7 @@ class MainWindow(QMainWindow):
         added = (name for name in texts("checkpoints") if Path(name).is_file())
         studio.update(checkpoints=tuple(dict.fromkeys((*studio.state.checkpoints, *added))))
 
-        self.banner, self.doubt = Banner(), Banner()
+        self.banner, self.recovery, self.doubt = Banner(), RecoveryBanner(studio), Banner()
         self.status = StatusBar(studio)
         self.tabs = AnalysisTabs(studio)
         self.files = Files(self)
@@ -83,7 +84,7 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self._workbench)
         # A window's first GL widget makes Qt destroy and rebuild it, which must not be seen.
         self._pages.addWidget(QOpenGLWidget())
-        centre = column(self.banner, self.doubt, self._pages, spacing=0)
+        centre = column(self.banner, self.recovery, self.doubt, self._pages, spacing=0)
         centre.setStretchFactor(self._pages, 1)
         self.setCentralWidget(boxed(centre))
         self.addToolBar(self.menus.toolbar)
@@ -97,6 +98,7 @@ class MainWindow(QMainWindow):
 
         studio.failed.connect(self.banner.tell)
         studio.warned.connect(self._warn)
+        studio.saving.connect(self.banner.hide_error)
         studio.watch(self.banner.hide, "room")
         studio.watch(self._show_room, "room")
         studio.watch(self._show_doubt, "compared")
@@ -164,6 +166,7 @@ class MainWindow(QMainWindow):
         if self.files.holds_up_closing():
             event.ignore()
             return
+        self.studio.editor.drop_draft()
         settings().setValue("geometry", self.saveGeometry())
         self.studio.jobs.stop(patience=0)
         if self._grid and self._grid.panes:

@@ -1,6 +1,7 @@
 """A message across the window that leaves it usable."""
 
 from collections.abc import Callable
+from itertools import zip_longest
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
@@ -8,6 +9,8 @@ from PySide6.QtWidgets import QFrame
 from ..style import icon
 from .widgets import button, icon_button, row, set_style_property, text_label
 
+Remedy = tuple[str, Callable[[], object]]
+"""A button's title and what it does."""
 _ICONS = {"bad": "alert-circle-outline", "warning": "alert-outline"}
 
 
@@ -15,30 +18,33 @@ class Banner(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("banner")
-        self._remedy: Callable[[], object] = self.hide
+        self._remedies: tuple[Remedy, ...] = ()
         self._sign = text_label()
         self.message = text_label()
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.remedy_button = button("", lambda: self._remedy())
+        self.remedy_button = button("", lambda: self._remedies[0][1]())
+        self.other_button = button("", lambda: self._remedies[1][1]())
         close = icon_button("close", "Dismiss")
         close.clicked.connect(self.hide)
-        layout = row(
-            self._sign, self.message, self.remedy_button, close, spacing=8, margins=(10, 5)
-        )
+        buttons = self.remedy_button, self.other_button, close
+        layout = row(self._sign, self.message, *buttons, spacing=8, margins=(10, 5))
         layout.setStretchFactor(self.message, 1)
         self.setLayout(layout)
         self.hide()
 
-    def tell(
-        self, text: str, level: str = "bad", remedy: tuple[str, Callable[[], object]] | None = None
-    ) -> None:
-        """`remedy` is a button's title and what it does."""
+    def tell(self, text: str, level: str = "bad", *remedies: Remedy) -> None:
+        """With up to two `remedies`."""
         self.message.setText(text)
         self._sign.setPixmap(icon(_ICONS[level], level).pixmap(18, 18))
         self._sign.setFixedWidth(18)
-        self.remedy_button.setVisible(remedy is not None)
-        if remedy:
-            self.remedy_button.setText(remedy[0])
-            self._remedy = remedy[1]
+        self._remedies = remedies
+        for each, remedy in zip_longest((self.remedy_button, self.other_button), remedies):
+            each.setText(remedy[0] if remedy else "")
+            each.setVisible(remedy is not None)
         set_style_property(self, "level", level)
         self.show()
+
+    def hide_error(self) -> None:
+        """A warning stays."""
+        if self.property("level") == "bad":
+            self.hide()

@@ -12,7 +12,7 @@ from danet.card import SUFFIX, checkpoint_path
 from danet.errors import DanetError
 
 from ..state.checkpoints import check_usable, shipped, terms_of, titles
-from ..state.snapshot import MAX_PANES
+from ..state.snapshot import MAX_PANES, without
 from ..state.studio import Studio
 from .card import CardView
 from .dialogs import ask_what_to_open
@@ -121,8 +121,8 @@ class CheckpointsPanel(LivePanel):
             self.studio.jobs.cancel("segment")
         self.studio.update(
             checkpoints=kept,
-            results={name: result for name, result in state.results.items() if name != gone},
-            classified={name: each for name, each in state.classified.items() if name != gone},
+            results=without(state.results, gone),
+            classified=without(state.classified, gone),
             panes=tuple(
                 replace(pane, checkpoint=kept[0]) if pane.checkpoint == gone else pane
                 for pane in state.panes

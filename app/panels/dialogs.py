@@ -1,13 +1,29 @@
 """File dialogs. They start beside what was last opened or saved."""
 
+import os
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from danet.io import FORMATS
 
 from ..preferences import last_folder, remember_folder
 from ..state.workspace import SUFFIX as WORKSPACE_SUFFIX
+
+Answer = QMessageBox.StandardButton
+_OTHER_SPELLINGS = {".jpeg": ".jpg"}
+
+
+def ask(parent: QWidget, text: str, answers: Answer, default: Answer) -> int:
+    """A question with `answers` and Cancel."""
+    kind = QMessageBox.Icon.Question
+    box = QMessageBox(kind, "DANet Studio", text, answers | Answer.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setDefaultButton(default)
+    answer = box.exec()
+    box.deleteLater()
+    return answer
 
 
 def scan_filters() -> str:
@@ -19,20 +35,33 @@ def scan_filters() -> str:
 
 
 def ask_where_to_save(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -> Path | None:
-    """`kinds` gives each kind of file's suffix by its title."""
+    """`kinds` gives each kind of file's suffix by its title. The answer ends in one of them.
+
+    If it exists, the user has agreed to replace it.
+    """
     filters = {f"{kind} (*{suffix})": suffix for kind, suffix in kinds.items()}
     dialog = QFileDialog(parent, title, last_folder(), acceptMode=QFileDialog.AcceptMode.AcceptSave)
     dialog.setNameFilters(list(filters))
-    # The dialog adds the suffix itself, so that it asks before replacing the file we will write.
-    dialog.setDefaultSuffix(next(iter(kinds.values())))
-    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
-    dialog.selectFile(name.replace(".", "_"))
-    chosen = dialog.selectedFiles() if dialog.exec() else []
-    dialog.deleteLater()
-    if not chosen:
+    dialog.selectFile(name.replace(".", "_"))  # choosing a filter would cut it at its last dot
+    # No default suffix: Qt adds it after some desktops have confirmed the name, and never to "2.1".
+    try:
+        while dialog.exec():
+            path = typed = Path(dialog.selectedFiles()[0])
+            suffix = typed.suffix.lower()
+            if _OTHER_SPELLINGS.get(suffix, suffix) not in kinds.values():
+                suffix = filters.get(dialog.selectedNameFilter(), next(iter(kinds.values())))
+                path = typed.with_name(typed.name + suffix)
+            if path == typed or not os.path.lexists(path) or _may_replace(parent, path):
+                remember_folder(path)
+                return path
         return None
-    remember_folder(path := Path(chosen[0]))
-    return path
+    finally:
+        dialog.deleteLater()
+
+
+def _may_replace(parent: QWidget, path: Path) -> bool:
+    text = f"{path.name} already exists. Replace it?"
+    return ask(parent, text, Answer.Yes, Answer.Cancel) == Answer.Yes
 
 
 def ask_what_to_open(parent: QWidget, title: str, filters: str) -> list[Path]:

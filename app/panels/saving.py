@@ -47,6 +47,7 @@ def _save(
     path = ask_where_to_save(panel, "Export", f"{room.scan.name}-{name}" if room else name, kinds)
     if path is None:
         return
+    panel.studio.saving.emit()
     try:
         write(path)
         panel.studio.noticed.emit(f"Saved {path}")

@@ -1,7 +1,7 @@
 """What the window knows of a checkpoint without loading it. Its key is a shipped name or a path."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 from danet.analysis.matching import distinct
@@ -16,15 +16,8 @@ def shipped() -> list[str]:
 
 def classifies(checkpoint: str) -> bool:
     """Whether it names a whole shape, where the others segment rooms."""
-    try:
-        return _task_of(checkpoint) == "shapes"
-    except DanetError:
-        return False
-
-
-@cache
-def _task_of(checkpoint: str) -> str:
-    return read_card(checkpoint).task
+    card = card_of(checkpoint)
+    return card is not None and card.task == "shapes"
 
 
 def check_usable(checkpoint: str | Path) -> None:
@@ -43,8 +36,9 @@ def titles(checkpoints: Sequence[str]) -> dict[str, str]:
 
 
 def _card(checkpoint: str) -> Card:
+    """Read again whenever the file has changed."""
     file = checkpoint_path(checkpoint).stat()
-    return _card_as_of(checkpoint, file.st_ino, file.st_mtime_ns)
+    return _card_as_of(checkpoint, file.st_ino, file.st_mtime_ns, file.st_size)
 
 
 @lru_cache(maxsize=32)

@@ -1,8 +1,15 @@
 """Unsaved corrections, kept on disk after every change so that a crash loses none."""
 
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
-from danet.atomic import replacing
+from pydantic import BaseModel, ConfigDict
+from PySide6.QtCore import QLockFile
+
+from danet.atomic import make_folder, replacing
 from danet.editing.corrections import Corrections
 from danet.editing.stored import StoredCorrections
 from danet.errors import FileError
@@ -10,40 +17,116 @@ from danet.errors import FileError
 from .room import Room
 
 
+class _Header(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    version: Literal[1, 2]  # the first was the corrections alone
+
+
+class _Stored(_Header):
+    corrections: StoredCorrections
+    base: StoredCorrections | None
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    path: Path
+    corrections: Corrections
+    base: Corrections  # what was saved when these were made
+
+    def goes_on_from(self, saved: Corrections) -> bool:
+        """Whether it can replace `saved` and lose nothing that its maker had not seen."""
+        return self.base.equals(saved) or self.corrections.includes(saved)
+
+
 class Drafts:
-    """One file a scan, known by its points, so the scan may be moved or renamed."""
+    """One window's draft, and those that windows now gone have left.
+
+    A draft is named after its scan's points, so the scan may be moved or renamed, and after its
+    window, which holds a lock on it.
+    """
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self._folder, self._window = folder, secrets.token_hex(4)
+        self._own: tuple[Path, QLockFile] | None = None
+        self._taken: list[Path] = []
 
-    def keep(self, room: Room, corrections: Corrections) -> None:
-        text = StoredCorrections.of(corrections, room.digest).model_dump_json()
-        try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise FileError(self._folder, f"cannot be made ({error.strerror})") from error
-        with replacing(self._path(room)) as draft:
-            draft.write_text(text, "utf-8")
+    def keep(self, room: Room, corrections: Corrections, base: Corrections) -> None:
+        """Write this window's draft. Call `drop` before the first for another room."""
+        taken = self._taken[:]
+        stored = _Stored(
+            version=2,
+            corrections=StoredCorrections.of(corrections, room.digest),
+            base=None if base.is_empty else StoredCorrections.of(base, room.digest),
+        )
+        make_folder(self._folder)
+        if self._own is None:
+            path = self._folder / f"{_name_of(room)}-{self._window}.json"
+            self._own = path, _lock_of(path)
+        path, lock = self._own
+        lock.tryLock(0)
+        with replacing(path) as draft:
+            draft.write_text(stored.model_dump_json(), "utf-8")
+        self._remove(taken)
 
-    def find(self, room: Room) -> Corrections | None:
-        """A draft that cannot be read is set aside, so that the next change leaves it be."""
-        if not self._has(room):
-            return None
-        path = self._path(room)
-        try:
-            return StoredCorrections.model_validate_json(path.read_bytes()).unpacked(len(room))
-        except (OSError, ValueError) as error:
-            aside = path.replace(path.with_suffix(".unreadable"))
-            cause = "these unsaved corrections are damaged, or from a newer DANet Studio"
-            raise FileError(aside, cause) from error
+    def drop(self) -> None:
+        """Remove this window's draft, and those that it took over."""
+        self._remove(self._taken[:])
+        if self._own:
+            (path, lock), self._own = self._own, None
+            path.unlink(missing_ok=True)
+            lock.unlock()
 
-    def drop(self, room: Room) -> None:
-        if self._has(room):
-            self._path(room).unlink(missing_ok=True)
+    def take_over(self, draft: Draft) -> None:
+        """Its file goes once this window's draft has been written or dropped."""
+        self._taken.append(draft.path)
 
-    def _has(self, room: Room) -> bool:
-        """The count comes first, which spares nearly every scan the digest."""
-        return any(self._folder.glob(f"{len(room)}-*.json")) and self._path(room).exists()
+    def abandoned(self, room: Room, warn: Callable[[str], object]) -> list[Draft]:
+        """The drafts of `room` whose windows are gone, the newest first.
 
-    def _path(self, room: Room) -> Path:
-        return self._folder / f"{len(room)}-{room.digest[:24]}.json"
+        One that cannot be read is set aside with a warning, so that it is met only once.
+        """
+        # The count comes first, which spares nearly every scan the digest.
+        if not any(self._folder.glob(f"{len(room)}-*.json")):
+            return []
+        paths = filter(_is_abandoned, list(self._folder.glob(f"{_name_of(room)}*.json")))
+        found = []
+        for path in sorted(paths, key=lambda path: -path.stat().st_mtime_ns):
+            try:
+                found.append(_read(path, len(room)))
+            except ValueError:
+                aside = path.replace(path.with_suffix(".unreadable"))
+                cause = "these unsaved corrections are damaged, or from a newer DANet Studio"
+                warn(str(FileError(aside, cause)))
+        return found
+
+    def _remove(self, taken: list[Path]) -> None:
+        for path in taken:
+            path.unlink(missing_ok=True)
+            self._taken.remove(path)
+
+
+def _name_of(room: Room) -> str:
+    return f"{len(room)}-{room.digest[:24]}"
+
+
+def _lock_of(path: Path) -> QLockFile:
+    lock = QLockFile(str(path.with_suffix(".lock")))
+    lock.setStaleLockTime(0)  # only its process's end makes it stale, and no age
+    return lock
+
+
+def _is_abandoned(path: Path) -> bool:
+    lock = _lock_of(path)
+    is_free = lock.tryLock(0) or lock.error() != QLockFile.LockError.LockFailedError
+    lock.unlock()
+    return is_free
+
+
+def _read(path: Path, count: int) -> Draft:
+    text, none = path.read_bytes(), Corrections.none(count)
+    if _Header.model_validate_json(text).version == 1:
+        return Draft(path, StoredCorrections.model_validate_json(text).unpacked(count), none)
+    stored = _Stored.model_validate_json(text)
+    base = stored.base.unpacked(count) if stored.base else none
+    return Draft(path, stored.corrections.unpacked(count), base)

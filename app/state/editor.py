@@ -12,11 +12,10 @@ from danet.analysis.matching import merge_classes
 from danet.classes import UNLABELLED, ClassList
 from danet.editing.corrections import Change, Corrections
 from danet.editing.vocabulary import NO_CLASSES
-from danet.errors import DanetError
 from danet.fields import Field
 
 from .checkpoints import card_of
-from .drafts import Drafts
+from .drafts import Draft, Drafts
 from .fields import LABEL_FIELDS
 from .look import look_of
 from .snapshot import State
@@ -53,6 +52,7 @@ def _edited(state: State, change: Change) -> _Edit:
 
 class Editor(QObject):
     saved = Signal()
+    recovery_changed = Signal()  # `recovered` or `offered`
 
     def __init__(self, studio: "Studio") -> None:
         super().__init__(studio)
@@ -60,39 +60,68 @@ class Editor(QObject):
         self.drafts: Drafts | None = None  # only the window keeps any
         self.undoable: list[Change] = []
         self.redoable: list[Change] = []
-        self._saved = studio.state.corrections.revision
+        self.base = studio.state.corrections  # as they were opened or last saved
+        self.recovered: int | None = None  # points, until they are saved
+        self.offered: list[Draft] = []  # made on other saved work, so the user decides
 
     @property
     def unsaved(self) -> bool:
-        return self._studio.state.corrections.revision is not self._saved
+        return self._studio.state.corrections.revision is not self.base.revision
 
     def start_from(self, corrections: Corrections) -> None:
         """Another scan is about to be shown, with these."""
         self.undoable.clear()
         self.redoable.clear()
-        self._saved = corrections.revision
+        self.base, self.offered = corrections, []
+        self.drop_draft()
 
     def recover(self) -> None:
         """Bring back what was left unsaved of the scan that has just been shown."""
-        state = self._studio.state
-        try:
-            draft = self.drafts.find(state.opened) if self.drafts else None
-        except (DanetError, OSError) as error:
-            self._studio.warned.emit(str(error))
+        if self.drafts is None:
             return
-        if draft:
-            self._do(state.corrections.becoming("Recovery", draft))
-            self.reveal()
-            self._studio.warned.emit(
-                f"Unsaved corrections of {len(draft.points):,} points have been recovered. "
-                "Save the workspace to keep them."
-            )
+        warn = self._studio.warned.emit
+        try:
+            found = self.drafts.abandoned(self._studio.state.opened, warn)
+        except OSError as error:
+            warn(f"Unsaved corrections of this scan cannot be read: {error}")
+            return
+        for draft in found:
+            now = self._studio.state.corrections
+            if draft.corrections.equals(now):
+                self._take_over(draft)
+            elif draft.goes_on_from(now):
+                self._take_over(draft, now.becoming("Recovery", draft.corrections))
+            else:
+                self.offered.append(draft)
+        self.recovery_changed.emit()
+
+    def offered_change(self) -> Change:
+        draft = self.offered[0]
+        return self._studio.state.corrections.adding("Recovery", draft.corrections, draft.base)
+
+    def add_offered(self) -> None:
+        self._studio.finish_gesture()
+        change = self.offered_change()
+        self._take_over(self.offered.pop(0), change)
+        self.recovery_changed.emit()
+
+    def discard_offered(self) -> None:
+        self._take_over(self.offered.pop(0))
+        self.recovery_changed.emit()
 
     def let_go(self, corrections: Corrections) -> None:
-        """`corrections` have been saved or given up, so closing on them loses nothing."""
-        self._saved = corrections.revision
+        """`corrections` have been saved, so closing on them loses nothing."""
+        self.base = corrections
         self._keep_draft()
         self.saved.emit()
+
+    def drop_draft(self) -> None:
+        """The open scan's corrections have been saved or given up."""
+        if self.drafts:
+            self._studio.jobs.end(_DRAFT)
+            self.drafts.drop()
+        self.recovered = None
+        self.recovery_changed.emit()
 
     def choose(self, name: str) -> None:
         """Give the selection that class. Without a selection, take it up or put it down."""
@@ -156,6 +185,16 @@ class Editor(QObject):
         if state.paint and state.paint not in palette(state).names:
             self._studio.update(paint=None)
 
+    def _take_over(self, draft: Draft, change: Change | None = None) -> None:
+        assert self.drafts
+        self.drafts.take_over(draft)
+        if change is None:
+            self._keep_draft()
+            return
+        self.recovered = (self.recovered or 0) + len(change.points)
+        self._do(change)
+        self.reveal()
+
     def _shown_selection(self) -> Callable[[], np.ndarray]:
         """A chart can select hidden points, and points can be hidden after they were selected."""
         state = self._studio.state
@@ -210,17 +249,14 @@ class Editor(QObject):
         self._keep_draft()
 
     def _keep_draft(self) -> None:
-        state, jobs, drafts = self._studio.state, self._studio.jobs, self.drafts
-        if drafts is None:
-            return
-        if self.unsaved:
-            jobs.start(
+        state, drafts, base = self._studio.state, self.drafts, self.base
+        if not self.unsaved:
+            self.drop_draft()
+        elif drafts:
+            self._studio.jobs.start(
                 _DRAFT,
-                lambda progress: drafts.keep(state.opened, state.corrections),
+                lambda progress: drafts.keep(state.opened, state.corrections, base),
                 failed=lambda message: self._studio.warned.emit(
                     f"A crash would lose your unsaved corrections. {message}"
                 ),
             )
-        else:
-            jobs.end(_DRAFT)
-            drafts.drop(state.opened)

@@ -71,6 +71,15 @@ def kind_of(key: str) -> FieldKind:
     return FieldKind(name, column, needs=(has_column,))
 
 
+def labels_key(state: State, key: str, checkpoint: str) -> str:
+    """The field whose classes can be hidden in a pane that shows the field `key`."""
+    if key in (*LABEL_FIELDS, "prediction"):
+        return key
+    if checkpoint not in state.results:
+        return "truth"
+    return "prediction" if state.corrections.is_empty else "corrected"
+
+
 def has_color(state: State, checkpoint: str) -> str | None:
     return "This scan has no colour." if state.opened.scan.colors is None else None
 

@@ -12,7 +12,7 @@ from danet.fields import Field
 
 from .camera import Box
 from .cutaway import in_the_way
-from .fields import LABEL_FIELDS
+from .fields import labels_key
 from .room import Room
 from .scale import NO_VALUE, Scale, look_up, rgba, scale_of
 from .snapshot import Pane, Selection
@@ -118,8 +118,8 @@ def look_of(studio: "Studio", pane: Pane) -> Look:
         # Panes that show one kind of field share a range, or their colours could not be compared.
         alike = (studio.field(key, other.checkpoint) for other in state.panes if other.field == key)
         scale = scale_of(state, key, *dict.fromkeys(filter(None, (*alike, field))))
-    labels = field if key in LABEL_FIELDS else studio.field("prediction", pane.checkpoint)
-    class_fields = (field if field.classes else None, labels or state.truth)
+    labels = studio.field(labels_key(state, key, pane.checkpoint), pane.checkpoint)
+    class_fields = (field if field.classes else None, labels)
     look = Look(
         room=state.opened,
         field=field,

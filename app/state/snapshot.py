@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from danet.segmentation import Segmentation
     from danet.shapes.inference import Classification
 
+T = TypeVar("T")
 MAX_PANES = 4
 BANDWIDTHS = (0.01, 1.0)  # metres
 POINT_SIZES = (0.25, 4.0)
@@ -136,9 +137,18 @@ class State:
         return all(map(classifies, self.compared))
 
     @property
+    def scan_paths(self) -> tuple[Path | None, ...]:
+        """The open scan's and the listed rooms', which no save may replace."""
+        return (self.room.scan.path if self.room else None, *self.folder)
+
+    @property
     def baseline(self) -> str:
         """The checkpoint that others are compared with: the first pane's."""
         return self.panes[0].checkpoint
+
+
+def without(answers: Mapping[str, T], *checkpoints: str) -> dict[str, T]:
+    return {name: answer for name, answer in answers.items() if name not in checkpoints}
 
 
 def labelled_scan(state: State) -> Scan:

@@ -23,7 +23,7 @@ from .fields import FIELDS, kind_of
 from .jobs import Jobs
 from .room import Overrides, Room
 from .running import Classifications, Segmentations, run_checkpoints
-from .snapshot import MAX_PANES, Pane, Selection, State
+from .snapshot import MAX_PANES, Pane, Selection, State, without
 
 if TYPE_CHECKING:
     from danet.shapes.inference import Classification
@@ -41,6 +41,7 @@ class Studio(QObject):
     failed = Signal(str)  # a message for the user
     warned = Signal(str)  # the same, when the work could go on
     scan_moved = Signal(object)  # a ScanMovedError
+    saving = Signal()  # a save begins, so what went wrong with an earlier one is past
     noticed = Signal(str)  # a passing remark for the status bar
 
     def __init__(self, checkpoints: Sequence[str] = ()) -> None:
@@ -146,7 +147,7 @@ class Studio(QObject):
 
         if not self.may_leave():  # before reading, since the answer may save to this very file
             return
-        checkpoints = self.state.checkpoints
+        checkpoints, asked_about = self.state.checkpoints, self.state.corrections
 
         def read(progress: Progress) -> Restored | ScanMovedError:
             try:
@@ -159,7 +160,7 @@ class Studio(QObject):
                 self.scan_moved.emit(found)
                 return
             self.finish_gesture()
-            if self.editor.unsaved:  # corrected while this was read
+            if self.state.corrections is not asked_about:  # corrected while this was read
                 self.open_workspace(path, scan_path)
                 return
             self.show_room(found.room, **found.settings)
@@ -234,8 +235,9 @@ class Studio(QObject):
             if reveal and not shown and self.state.pane.checkpoint not in classified and results:
                 panes = _changed(panes, self.state.active_pane, field="prediction")
             self.update(
-                results={**self.state.results, **results},
-                classified={**self.state.classified, **classified},
+                # A checkpoint's file may have been replaced by one for the other task.
+                results=without(self.state.results, *classified) | results,
+                classified=without(self.state.classified, *results) | classified,
                 panes=panes,
             )
             if results:

@@ -5,6 +5,7 @@ It also holds the corrections of the scan's labels.
 
 import base64
 import hashlib
+import json
 import os
 import zlib
 from collections.abc import Callable
@@ -15,11 +16,12 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError, model_validator
 
-from danet.atomic import replacing
 from danet.card import checkpoint_path
+from danet.editing.corrections import Corrections
 from danet.editing.stored import StoredCorrections
 from danet.errors import DanetError, FileError
 from danet.progress import Progress, silent
+from danet.targets import saving
 
 from .camera import Box, Camera
 from .checkpoints import check_usable, checkpoint_title, shipped
@@ -155,11 +157,25 @@ def save_workspace(state: State, path: Path) -> None:
         if corrections.is_empty
         else StoredCorrections.of(corrections, room.digest),
     )
-    text = workspace.model_dump_json(indent=2).encode()
+    # Not pydantic's JSON, which refuses the file names that are not UTF-8.
+    text = json.dumps(workspace.model_dump(), indent=2, default=sorted).encode()
     if len(text) > _MAX_BYTES:
         raise FileError(path, "there are too many corrections for a workspace; export the scan")
-    with replacing(path) as draft:
+    with saving(path, "workspace", state.scan_paths) as draft:
         draft.write_bytes(text)
+
+
+def holds_unseen_corrections(path: Path, state: State, base: Corrections) -> bool:
+    """Whether saving `state`, which began as `base`, would replace work that it never had."""
+    try:
+        if not path.exists() or (stored := _read(path).corrections) is None:
+            return False
+        if stored.points != state.opened.digest:
+            return True
+        saved = stored.unpacked(len(state.opened))
+    except (FileError, OSError, ValueError):
+        return True  # it was readable when it was opened
+    return not (saved.equals(base) or state.corrections.includes(saved))
 
 
 def load_workspace(
@@ -213,16 +229,16 @@ def load_workspace(
 def _read(path: Path) -> _Workspace:
     try:
         with path.open("rb") as file:
-            text = file.read(_MAX_BYTES)
-        version = _Header.model_validate_json(text).version
+            content = json.loads(file.read(_MAX_BYTES))
+        version = _Header.model_validate(content).version
     except OSError as error:
         raise FileError(path, f"it cannot be read ({error.strerror})") from error
-    except ValidationError as error:
+    except (ValueError, RecursionError) as error:
         raise FileError(path, "it is cut off, or is no DANet Studio workspace") from error
     if version > VERSION:
         raise FileError(path, "a newer DANet Studio wrote it; update to open it")
     try:
-        return _Workspace.model_validate_json(text)
+        return _Workspace.model_validate(content)
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"]))

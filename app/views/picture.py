@@ -4,12 +4,20 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QGuiApplication, QImage, QPainter
+from PySide6.QtCore import QBuffer, QRectF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetrics,
+    QGuiApplication,
+    QImage,
+    QImageWriter,
+    QPainter,
+)
 
-from danet.atomic import replacing
 from danet.errors import DanetError, FileError
 from danet.progress import Progress, silent
+from danet.targets import saving
 
 from ..state.checkpoints import titles
 from ..state.fields import kind_of
@@ -90,10 +98,14 @@ def draw_picture(
 
 
 def save_picture(picture: QImage, path: Path) -> None:
-    with replacing(path) as draft:
-        draft.touch()  # so that a folder that cannot be written to is reported with its cause
-        if not picture.save(str(draft), quality=-1 if path.suffix.lower() == ".png" else 95):
-            raise FileError(path, "the picture cannot be written")
+    """Through memory, since Qt cannot name every file and would not say why a write failed."""
+    encoded, is_png = QBuffer(), path.suffix.lower() == ".png"
+    writer = QImageWriter(encoded, b"png" if is_png else b"jpeg")
+    writer.setQuality(-1 if is_png else 95)
+    if not writer.write(picture):
+        raise FileError(path, "the picture cannot be encoded")
+    with saving(path, "picture") as draft:
+        draft.write_bytes(encoded.data().data())
 
 
 def _without_blank_rows(looks: list[Look], state: State, size: Size) -> Size:

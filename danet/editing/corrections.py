@@ -1,6 +1,6 @@
 """The labels that a user has set, apart from any prediction and from the scan's own."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -54,6 +54,24 @@ class Corrections:
         counts = np.bincount(self._given, minlength=len(own))
         return np.bincount(places, counts, len(classes)).astype(np.int64)
 
+    def includes(self, other: "Corrections") -> bool:
+        """Whether these hold every correction, class and renaming of `other`."""
+        return self.vocabulary.includes(other.vocabulary) and bool(
+            self._agrees_with(other, other.points).all()
+        )
+
+    def equals(self, other: "Corrections") -> bool:
+        return self.includes(other) and other.includes(self)
+
+    def _agrees_with(self, other: "Corrections", points: np.ndarray) -> np.ndarray:
+        """For each of `points`, whether both give it a class, and of the same name."""
+        classes = self.vocabulary.classes
+        ours, theirs = (
+            each.vocabulary.classes.translate(each.labels[points], classes)
+            for each in (self, other)
+        )
+        return (ours == theirs) & (ours != UNLABELLED)
+
     def labelling(
         self, title: str, points: np.ndarray, labels: np.ndarray, classes: ClassList
     ) -> Change:
@@ -69,6 +87,15 @@ class Corrections:
         points = np.flatnonzero(self.labels != other.labels).astype(np.int32)
         return Change(title, other.vocabulary, points, other.labels[points])
 
+    def adding(self, title: str, other: "Corrections", base: "Corrections") -> Change:
+        """Repeat here what led from `base` to `other`. It erases only what `base` held too."""
+        points = np.flatnonzero(other.labels != base.labels)
+        points = points[(other.labels[points] != UNLABELLED) | self._agrees_with(base, points)]
+        vocabulary = self.vocabulary.with_changes(other.vocabulary, base.vocabulary)
+        classes = vocabulary.taking_in(other.vocabulary)
+        here = replace(self, vocabulary=vocabulary)
+        return here.labelling(title, points, other.labels[points], classes)
+
     def after(self, change: Change) -> tuple["Corrections", Change]:
         """The changed corrections, and the change that leads back."""
         labels, points = self.labels.copy(), change.points
@@ -77,11 +104,16 @@ class Corrections:
         return Corrections(labels, change.vocabulary, change.revision), back
 
     def over(self, name: str, labels: np.ndarray | None, classes: ClassList) -> Field:
-        """`labels` of `classes` as corrected, under the user's names and colours."""
+        """`labels` of `classes` as corrected, under the user's names and colours.
+
+        Of the user's own classes, it lists those that have a point: scores go by the list.
+        """
         if labels is not None and self.is_empty:
             return Field(name, labels, classes=classes)
         own, renamed = self.vocabulary.classes, self.vocabulary.applied_to(classes)
-        merged = merge_classes([renamed, own])
+        given = np.flatnonzero(np.bincount(self._given))
+        used = ClassList(tuple(own.names[i] for i in given), tuple(own.colors[i] for i in given))
+        merged = merge_classes([renamed, used])
         if labels is None:
             values = np.full(len(self.labels), UNLABELLED, np.int16)
         elif merged.names[: len(renamed)] == renamed.names:

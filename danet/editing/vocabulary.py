@@ -10,6 +10,7 @@ from danet.errors import DanetError
 
 MAX_NAME = 60  # characters
 NO_CLASSES = ClassList((), ())
+_GREY = "#8c8c8c"
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,32 @@ class Vocabulary:
         colors = map(own.get, map(str.casefold, names), classes.colors)
         return ClassList(names, tuple(map(str, colors)))
 
+    def includes(self, other: "Vocabulary") -> bool:
+        """Whether it has every class, colour and renaming of `other`."""
+        return set(other._entries) <= set(self._entries) and set(other.renames) <= set(self.renames)
+
+    def with_changes(self, other: "Vocabulary", base: "Vocabulary") -> "Vocabulary":
+        """With the classes that `other` has added, renamed or recoloured since it was `base`."""
+        changed = self
+        for source, name in other.renames:
+            if (source, name) not in base.renames:
+                (color,) = other.applied_to(ClassList((source,), (_GREY,))).colors
+                changed = changed.restyled(dict(changed.renames).get(source, source), name, color)
+        theirs = zip(other._entries, changed.taking_in(other).names, strict=True)
+        for entry, name in theirs:
+            if entry not in base._entries:
+                changed = changed.restyled(name, name, entry[1])
+        return changed
+
+    def taking_in(self, other: "Vocabulary") -> ClassList:
+        """The classes of `other`, under the new names that only this one has given."""
+        renames = tuple(pair for pair in self.renames if pair not in other.renames)
+        return replace(self, renames=renames).applied_to(other.classes)
+
+    @property
+    def _entries(self) -> list[tuple[str, str]]:
+        return list(zip(self.classes.names, self.classes.colors, strict=True))
+
     def with_class(self, name: str, color: str) -> "Vocabulary":
         """With that class, unless it has one of that name."""
         if name.casefold() in map(str.casefold, self.classes.names):
@@ -36,10 +63,10 @@ class Vocabulary:
 
     def restyled(self, old: str, name: str, color: str) -> "Vocabulary":
         """With the class `old` under another name or colour. A name that is taken merges two."""
-        own, key = self.with_class(old, color).classes, old.casefold()
+        own, key = self.with_class(old, color)._entries, old.casefold()
         entries = [
             (name, color) if entry[0].casefold() in (key, name.casefold()) else entry
-            for entry in zip(own.names, own.colors, strict=True)
+            for entry in own
         ]
         renames = {source: name if to.casefold() == key else to for source, to in self.renames}
         if name != old:
@@ -62,7 +89,7 @@ def class_name(text: str) -> str:
 
 def unused_color(classes: ClassList) -> str:
     """The colour of a coarse grid that is least like those of `classes` and the backgrounds."""
-    used = (*classes.colors, "#ffffff", "#000000", "#8c8c8c")
+    used = (*classes.colors, "#ffffff", "#000000", _GREY)
     taken = np.array([list(bytes.fromhex(color[1:])) for color in used])
     grid = np.array(list(product((30, 95, 160, 225), repeat=3)))
     distances = np.square(grid[:, None] - taken) @ (3, 4, 2)

@@ -94,3 +94,36 @@ def test_new_classes_get_colours_of_their_own():
     for number in range(10):
         vocabulary = vocabulary.with_class(str(number), unused_color(vocabulary.classes))
     assert len(set(vocabulary.classes.colors)) == 23
+
+
+def test_the_truth_lists_no_class_that_was_only_recoloured_or_has_been_erased():
+    scan = Scan.from_points(np.eye(6, 3), labels=BASE)
+    corrections = Corrections.none(6, Vocabulary().restyled("bed", "bed", "#010203"))
+    corrections = label(label(corrections, [0], 0)[0], [0], -1)[0]
+    assert corrections.truth_of(scan).classes.names == S3DIS_CLASSES.names
+
+
+def restyled(corrections, *arguments):
+    return corrections.after(Change("", corrections.vocabulary.restyled(*arguments)))[0]
+
+
+def test_changes_made_on_an_older_state_are_added_without_undoing_newer_ones():
+    base = label(Corrections.none(6), [0, 1, 2], 0)[0]
+    saved = label(label(base, [1, 3], 8, S3DIS_CLASSES)[0], [4], 1)[0]
+    saved = restyled(saved, "door", "gate", "#010203")
+    draft = label(label(base, [0, 1], -1)[0], [5], 6, S3DIS_CLASSES)[0]
+    draft = restyled(draft, "radiator", "heater", "#040506")
+    both = saved.after(saved.adding("", draft, base))[0]
+    classes = both.vocabulary.classes
+    assert named(both.labels, classes).tolist() == ["", "chair", "heater", "chair", "wall", "gate"]
+    assert classes.colors[classes.names.index("heater")] == "#040506"
+
+
+def test_corrections_include_others_by_class_name():
+    one = label(label(Corrections.none(6), [0], 0)[0], [1], 1)[0]
+    same = label(label(Corrections.none(6), [1], 1)[0], [0], 0)[0]
+    more = label(one, [2], 0)[0]
+    assert one.equals(same)
+    assert (more.includes(same), same.includes(more)) == (True, False)
+    assert not label(more, [0], 1)[0].includes(one)
+    assert not more.includes(restyled(one, "door", "gate", "#010203"))

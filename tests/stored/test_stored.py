@@ -96,7 +96,8 @@ def test_a_setting_that_a_workspace_lacks_takes_its_default(stored):
 
 
 def test_a_draft_opens_whole(stored):
-    draft = Drafts(stored / "drafts").find(Room.read(stored / "office.ply"))
+    (found,) = Drafts(stored / "drafts").abandoned(Room.read(stored / "office.ply"), pytest.fail)
+    draft = found.corrections
     assert draft.points.tolist() == list(range(380, 420))
     assert set(named(draft.labels[draft.points], draft.vocabulary.classes)) == {"pipe"}
 

@@ -4,6 +4,7 @@ import pytest
 import danet
 from app.state.checkpoints import shipped
 from app.state.room import Room
+from app.state.studio import Studio
 from app.window import MainWindow
 from danet.io import write_scan
 from danet.resources import SAMPLE_ROOM
@@ -23,13 +24,31 @@ def room_file(tmp_path_factory):
 @pytest.fixture(scope="session")
 def room_and_result(room_file):
     room = Room.read(room_file)
-    return room, danet.segment(room.scan, orientation=room.orientation)
+    return room, danet.segment(room.scan, "s3dis", orientation=room.orientation)
 
 
 @pytest.fixture
 def user(qtbot, studio):
-    """At an empty window of 1280 x 720."""
-    studio.update(checkpoints=tuple(shipped()))
+    """At an empty window of 1280 x 720, in which `s3dis` is the first checkpoint."""
+    return user_of(studio, qtbot)
+
+
+@pytest.fixture
+def other_user(qtbot, user):
+    """Call it for someone at a further window."""
+    studios = []
+
+    def open_window():
+        studios.append(Studio())
+        return user_of(studios[-1], qtbot)
+
+    yield open_window
+    for studio in studios:
+        studio.jobs.stop()
+
+
+def user_of(studio, qtbot):
+    studio.update(checkpoints=tuple(dict.fromkeys(("s3dis", *shipped()))))
     studio.set_pane(checkpoint=studio.state.checkpoints[0])
     window = MainWindow(studio)
     window.resize(1280, 720)

@@ -122,7 +122,7 @@ def test_dialogs_start_beside_what_was_last_opened_or_saved(
 
 
 def test_a_changed_scan_is_noticed_and_its_selection_dropped(viewer, project):
-    scan = viewer.state.room.scan
+    scan = replace(viewer.state.room.scan, path=None)
     write_scan(scan.subset(np.arange(len(scan))[::-1]), project / "room.ply")
     viewer.open(project / "work.danet")
     assert "room.ply has changed" in viewer.window.banner.message.text()
@@ -162,7 +162,7 @@ def test_the_scan_the_selection_and_the_visible_classes_are_exported(
     viewer.click_class("wall")
     for title, name, chosen in (
         ("Export Scan…", "all.ply", slice(None)),
-        ("Export Selection…", "low.csv", low),
+        ("Export Selection…", "low.las", low),
         ("Export Visible Classes…", "rest.laz", result.prediction != 2),
     ):
         answer_dialog(tmp_path / name)
@@ -171,14 +171,6 @@ def test_the_scan_the_selection_and_the_visible_classes_are_exported(
         assert np.allclose(saved.xyz, scan.xyz[chosen], rtol=0, atol=1e-3)
         assert np.array_equal(saved.fields["prediction"], result.prediction[chosen])
         assert np.array_equal(saved.labels, scan.labels[chosen])
-
-
-def test_an_export_never_replaces_the_open_scan(viewer, project, monkeypatch):
-    before = (project / "room.ply").read_bytes()
-    monkeypatch.setattr(files, "ask_where_to_save", lambda *_: project / "room.ply")
-    viewer.choose("Export Selection…")
-    assert "own file" in viewer.window.banner.message.text()
-    assert (project / "room.ply").read_bytes() == before
 
 
 def test_closing_waits_for_a_save(viewer, tmp_path, monkeypatch, answer_dialog, qtbot):

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox
 
 import danet
 from app.panels.class_dialog import ClassDialog
@@ -23,12 +22,11 @@ from danet.io import write_scan
 from danet.progress import silent
 from danet.training.watch import Watch
 from tests.analysis.samples import named
-from tests.app.window.user import showing
+from tests.app.window.user import Answer, answer, showing
 
 ROOT = Path(__file__).parents[3]
 CTRL = Qt.KeyboardModifier.ControlModifier
 LOOP = [(230, 230), (420, 200), (450, 380), (260, 400)]
-Answer = QMessageBox.StandardButton
 
 
 @pytest.fixture
@@ -48,14 +46,6 @@ def lasso(user, key="9", loop=LOOP):
     user.drag(user.overlay(), *loop)
     user.press(key)
     assert len(user.state.corrections.points)
-
-
-def answer(button, then=lambda: None):
-    def click():
-        QApplication.activeModalWidget().button(button).click()
-        then()
-
-    QTimer.singleShot(0, click)
 
 
 def name_class(user, action, name, color=None):
@@ -183,22 +173,9 @@ def test_corrections_come_back_after_the_program_is_killed(user, bare_file, tmp_
     assert points
     user.open(bare_file.rename(tmp_path / "moved.ply"))
     assert np.flatnonzero(corrections(user) == "radiator").tolist() == points
-    assert "recovered" in user.window.banner.message.text()
+    assert "recovered" in user.window.recovery.message.text()
     assert user.studio.editor.unsaved
     assert showing(user.sees(), "#ff00ff") > 100
-
-
-def test_a_damaged_draft_is_reported_and_set_aside(user, bare_file):
-    user.open(bare_file)
-    lasso(user)
-    (draft,) = drafts_folder().iterdir()
-    cut = draft.read_text()[:-40]
-    user.choose("Undo")
-    assert not draft.exists()
-    draft.write_text(cut)
-    user.open(bare_file)
-    assert "damaged" in user.window.banner.message.text()
-    assert [path.read_text() for path in drafts_folder().iterdir()] == [cut]
 
 
 def test_leaving_unsaved_corrections_asks_first(
@@ -240,7 +217,8 @@ def test_corrections_are_not_put_on_other_points_nor_saved_over(user, bare_file,
     lasso(user)
     save_workspace(user.state, workspace := tmp_path / "work.danet")
     user.studio.editor.let_go(user.state.corrections)
-    write_scan(user.state.room.scan.subset(np.arange(len(user.state.room))[::-1]), bare_file)
+    scan = replace(user.state.room.scan, path=None)
+    write_scan(scan.subset(np.arange(len(scan))[::-1]), bare_file)
     opened = []
     user.studio.opened.connect(opened.append)
     user.open(workspace)

@@ -1,16 +1,20 @@
 """Someone at the window: mouse events go to the window itself, and Qt routes them from there."""
 
+from contextlib import contextmanager
+from pathlib import Path
+
 import numpy as np
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from app.state.scale import rgba
 from app.turn import is_drawing
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 NO_KEY = Qt.KeyboardModifier.NoModifier
+Answer = QMessageBox.StandardButton
 
 
 class User:
@@ -105,6 +109,16 @@ class User:
         return np.column_stack([(1 + x / w) * width / 2, (1 - y / w) * height / 2])
 
 
+def answer(button, then=lambda: None):
+    """Click `button` in the question that opens next."""
+
+    def click():
+        QApplication.activeModalWidget().button(button).click()
+        then()
+
+    QTimer.singleShot(0, click)
+
+
 def pixels(image):
     image = image.convertToFormat(QImage.Format.Format_RGBA8888)
     flat = np.frombuffer(image.constBits(), np.uint8)
@@ -117,3 +131,34 @@ def showing(picture, color):
     shade = seen @ color / (color @ color)
     exact = abs(seen - shade[:, None] * color).max(axis=1) < 1.5
     return int(np.count_nonzero(exact & (shade > 0.6) & (shade < 1.01)))
+
+
+@contextmanager
+def answering(*answers):
+    """Give each dialog that opens the next answer: a button, or a path to type into a file dialog.
+
+    Yields the texts of the questions. A dialog too many is cancelled, and fails the test.
+    """
+    waiting, asked = list(answers), []
+
+    def attend():
+        if (dialog := QApplication.activeModalWidget()) is None:
+            return
+        given = waiting.pop(0) if waiting else None
+        if isinstance(dialog, QMessageBox) and isinstance(given, Answer):
+            asked.append(dialog.text())
+            dialog.button(given).click()
+        elif isinstance(dialog, QFileDialog) and isinstance(given, Path):
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(given))
+            QTimer.singleShot(0, dialog.accept)  # which may ask in its turn
+        else:
+            waiting.append(f"no answer for a {type(dialog).__name__}")
+            dialog.reject()
+
+    timer = QTimer(interval=20, timeout=attend)
+    timer.start()
+    try:
+        yield asked
+    finally:
+        timer.stop()
+    assert not waiting
