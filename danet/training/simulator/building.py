@@ -33,6 +33,7 @@ _HOME_CHANCE = dict.fromkeys(_HOMES, 1.0) | {
     Kind.KITCHEN: 0.85,
     Kind.BATHROOM: 0.87,
     Kind.UNFINISHED: 0.4,
+    Kind.OFFICE: 0.05,
 }
 _WINDOW_CHANCE = {
     Kind.CORRIDOR: 0.2,
@@ -53,6 +54,11 @@ _HIGH_CHANCE = {
     Kind.UNFINISHED: 0.15,
     Kind.LIVING: 0.06,
 }
+_LAYOUTS = {
+    Kind.FLOOR: layouts.office_floor,
+    Kind.FLAT: layouts.flat,
+    Kind.OPEN_PLAN: layouts.open_plan,
+}
 _RAW = (Kind.HALL, Kind.WORKSHOP, Kind.UNFINISHED, Kind.SHOP)
 _SOCIAL = (Kind.LIVING, Kind.KITCHEN, Kind.DINING)
 
@@ -69,12 +75,8 @@ def build(kind: Kind, dice: Dice, catalog: Catalog) -> Premises:
     premises = Premises([], outer_wall=dice(0.24, 0.5))
     if kind == Kind.HOUSE:
         _build_storeys(premises, layouts.house(dice), style)
-    elif layout := {
-        Kind.FLOOR: layouts.office_floor,
-        Kind.FLAT: layouts.flat,
-        Kind.OPEN_PLAN: layouts.open_plan,
-    }.get(kind):
-        _build_storeys(premises, [layout(dice)], style)
+    elif kind in _LAYOUTS:
+        _build_storeys(premises, [_LAYOUTS[kind](dice)], style)
     else:
         premises.rooms.append(room := Room(kind, room_outline(kind, dice, style.home), style))
         _finish(room, add_doors(room), attic=style.home and dice.chance(0.12))

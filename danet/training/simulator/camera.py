@@ -33,20 +33,22 @@ def pixel_rays(
     return np.concatenate([local @ camera for camera in axes]), depths
 
 
-def develop(survey: Survey, capture: Capture, faults: float, blotches: float) -> Capture:
+def develop(
+    survey: Survey, capture: Capture, faults: float, blotches: float, seams: float = 0.7
+) -> Capture:
     """Dim, tinted colours with bright windows. `faults` runs from 0, for none, to about 1."""
     dice, colors = survey.dice, np.maximum(capture.colors, np.float32(0.004))
     if blotches:
         # Each photograph has its own exposure, and seams show where two meet.
         at = capture.points
         level = survey.noise(at, dice(0.7, 1.8)) + np.float32(0.12) * survey.noise(at, 0.15)
-        seams = np.round(level * np.float32(dice(1.5, 3))) % 2 - np.float32(0.5)
-        shifts = survey.noise(at, dice(0.4, 1.2)) + np.float32(dice(0, 0.7)) * seams
+        steps = np.round(level * np.float32(dice(1.5, 3))) % 2 - np.float32(0.5)
+        shifts = survey.noise(at, dice(0.4, 1.2)) + np.float32(dice(0, seams)) * steps
         warmth = np.array([1, 1, 1], np.float32) + np.float32([0.25, 0, -0.4]) * dice.around(1.5)
         colors *= 1 + np.float32(blotches) * shifts[:, None] * warmth
     colors **= np.float32(1 + faults * dice(-0.15, 0.9))
     grey = (colors * LUMA).sum(1, keepdims=True)
-    colors = grey + np.float32(1 + faults * dice(-0.35, 0.3)) * (colors - grey)
+    colors = grey + np.float32(1 + faults * dice(-0.42, 0.15)) * (colors - grey)
     warm, green = faults * dice.pick((dice(-0.08, 0.1), dice(0, 0.26))), faults * dice(-0.06, 0.025)
     cast = np.array([1 + 0.45 * warm, 1 + green - 0.2 * warm, 1 - 0.85 * warm], np.float32)
     exposure = (dice(0.29, 0.58) / (grey.sum() / max(len(grey), 1) + 0.01)) ** min(faults, 0.85)

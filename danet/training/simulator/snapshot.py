@@ -3,15 +3,30 @@
 import numpy as np
 from scipy import ndimage
 
+from danet.classes import INDOOR_CLASSES
 from danet.training.simulator import viewpoints
 from danet.training.simulator.camera import aim, camera_axes, develop, pixel_rays
-from danet.training.simulator.scene import CEILING, FLOOR, WALL
+from danet.training.simulator.scene import (
+    BATHTUB,
+    CEILING,
+    CLUTTER,
+    DOOR,
+    FLOOR,
+    SINK,
+    STAIRS,
+    TOILET,
+    WALL,
+)
 from danet.training.simulator.survey import Capture, Mirrors, Survey
 
 _SHAPE, _FOCAL = (212, 280), 260  # 57 by 44 degrees
 _PREVIEW = (12, 16)
-_POSES = 14
+_POSES = 20
 _REACH = 10
+_INTEREST = np.ones(len(INDOOR_CLASSES))  # to a photographer, by class
+_INTEREST[[CEILING, FLOOR, WALL]] = 0
+_INTEREST[[DOOR, CLUTTER]] = 0.45
+_INTEREST[[TOILET, SINK, BATHTUB, STAIRS]] = 3
 
 
 def frame(survey: Survey) -> Capture:
@@ -50,7 +65,7 @@ def frame(survey: Survey) -> Capture:
     capture = survey.capture(
         points, photo.reshape(-1, 3)[rows], hits.faces[rows], echoes.mirrored[rows]
     )
-    return develop(survey, capture, 1.25, dice(0, 0.15))
+    return develop(survey, capture, 1.25, dice(0, 0.15), seams=0)
 
 
 def _compose(survey: Survey) -> tuple[np.ndarray, np.ndarray]:
@@ -61,13 +76,13 @@ def _compose(survey: Survey) -> tuple[np.ndarray, np.ndarray]:
     stops = np.vstack([stops, viewpoints.doorway_stations(room, dice(1.2, 1.6))])
     places = stops[arrays.integers(len(stops), size=_POSES)]
     turn, tilt = aim(places, viewpoints.sights(room, dice, _POSES))
-    tilt = np.clip(0.55 * tilt + arrays.normal(-0.08, 0.07, _POSES), -0.6, 0.08)
+    tilt = np.clip(0.6 * tilt + arrays.normal(-0.08, 0.07, _POSES), -0.7, 0.08)
     axes = camera_axes(turn + arrays.normal(0, 0.2, _POSES), tilt, arrays.normal(0, 0.03, _POSES))
     directions, flatten = pixel_rays(axes, _PREVIEW, _FOCAL * _PREVIEW[1] / _SHAPE[1])
     echoes = survey.trace(places.repeat(flatten.size, axis=0), directions)
     ranges = echoes.ranges.reshape(_POSES, -1)
     labels = survey.surfaces.labels[echoes.hits.faces].reshape(_POSES, -1)
-    things = ~np.isin(labels, (CEILING, FLOOR, WALL))
+    things = _INTEREST[labels]
     variety = np.array([(np.bincount(row) > 3).sum() for row in labels])
     distance = np.minimum(np.quantile(np.minimum(ranges, _REACH), 0.3, axis=1), 2.6) ** 1.3
     merit = (0.15 + np.minimum(things.mean(1), 0.6)) * np.sqrt(variety) * distance

@@ -1,31 +1,19 @@
 """Depth cameras that are carried through a building, and whose frames are fused into a mesh."""
 
-from typing import NamedTuple
-
 import numpy as np
-from scipy import ndimage
+from scipy.spatial import KDTree
 
 from danet.training.simulator import viewpoints
-from danet.training.simulator.camera import aim, camera_axes, develop, pixel_rays
-from danet.training.simulator.fusion import Frames, Mesh, fuse, relax
+from danet.training.simulator.camera import aim, camera_axes, develop
+from danet.training.simulator.fusion import fuse
 from danet.training.simulator.kernels import local_mean
-from danet.training.simulator.sampling import Hits
-from danet.training.simulator.scene import CEILING, WINDOW
-from danet.training.simulator.survey import Capture, Echoes, Mirrors, Survey, surface_area
+from danet.training.simulator.scene import CEILING, CLUTTER, WINDOW
+from danet.training.simulator.sensors import Sensor, record
+from danet.training.simulator.surfacing import decimated, dress, over_quads, roughen
+from danet.training.simulator.survey import Capture, Mirrors, Survey, surface_area
 
 _GOLDEN_TURN = 2.399963
 _MOST_FRAMES = 190
-
-
-class Sensor(NamedTuple):
-    shape: tuple[int, int]  # rows and columns
-    focal: float
-    reach: float
-    noise: float  # metres, at a depth of 2 m
-    drift: float  # metres by which the tracking strays
-    passing: float  # share of the glass that it sees through
-    mirrors: Mirrors
-    dropouts: float  # 0 if every surface answers
 
 
 def fused(survey: Survey) -> Capture:
@@ -42,19 +30,20 @@ def fused(survey: Survey) -> Capture:
         dropouts=dice(0.6, 2.2),
     )
     upwards = dice.chance(0.22)
-    frames, echoes = _record(survey, sensor, *_sweep(survey, dice(0.7, 1.1), upwards))
+    frames, echoes = record(survey, sensor, *_sweep(survey, dice(0.7, 1.1), upwards))
     voxel = max(dice(0.022, 0.036), np.sqrt(survey.area / 170_000))
     band = max(dice(0.05, 0.1), 1.8 * voxel)
     mesh = fuse(frames, _bounds(survey, 2.2), voxel, band, dice(0.1, 0.7), closed=False)
-    mesh = _roughen(survey, mesh, echoes, dice(0.2, 1.1), dice.whole(0, 1))
+    mesh = roughen(survey, mesh, echoes, dice(0.2, 1.1), dice.whole(0, 1))
     if survey.detail > 1:
-        spots = _over_quads(survey, mesh, survey.detail / voxel**2)
+        spots = over_quads(survey, mesh, survey.detail / voxel**2)
     else:
-        spots = _decimated(survey, mesh, voxel)
-    capture = _dress(survey, *spots, echoes, voxel, misfit=dice(0, 0.03))
+        spots = decimated(survey, mesh, voxel)
+    capture = dress(survey, *spots, echoes, voxel, misfit=dice(0, 0.03))
     blurred = local_mean(capture.points, capture.colors, dice(0.02, 0.045))[0]
     capture = develop(survey, capture._replace(colors=blurred), 1, dice(0.04, 0.24))
-    return survey.warp(_tear(survey, capture, upwards), dice(0.004, 0.022))
+    capture = _add_specks(survey, _tear(survey, capture, upwards))
+    return survey.warp(capture, dice(0.004, 0.022))
 
 
 def phone(survey: Survey) -> Capture:
@@ -95,16 +84,16 @@ def _sampled_mesh(
     colored: bool,
 ) -> Capture:
     dice, bounds = survey.dice, _bounds(survey, 0.7 if closed else 2)
-    frames, echoes = _record(survey, sensor, *poses)
+    frames, echoes = record(survey, sensor, *poses)
     voxel = max(voxel, np.sqrt(survey.area / 150_000))
     if closed:
         voxel = max(voxel, np.cbrt(np.prod(bounds[1] - bounds[0]) / 1_000_000))
     mesh = fuse(
         frames, bounds, voxel, dice(1.8, 2.6) * voxel, 0.01 if closed else 0.1, closed=closed
     )
-    mesh = _roughen(survey, mesh, echoes, dice(0.2, 1.2), dice.whole(1, 3))
-    spots = _over_quads(survey, mesh, 0.8 * survey.density)
-    return _dress(survey, *spots, echoes, voxel, dice(0, 0.025) if colored else None)
+    mesh = roughen(survey, mesh, echoes, dice(0.2, 1.2), dice.whole(1, 3))
+    spots = over_quads(survey, mesh, 0.8 * survey.density)
+    return dress(survey, *spots, echoes, voxel, dice(0, 0.025) if colored else None)
 
 
 def _bounds(survey: Survey, margin: float) -> np.ndarray:
@@ -115,7 +104,7 @@ def _bounds(survey: Survey, margin: float) -> np.ndarray:
 def _sweep(survey: Survey, diligence: float, upwards: bool) -> tuple[np.ndarray, np.ndarray]:
     """The places and axes of a camera that pans over each room, and dwells on its furniture."""
     dice, arrays = survey.dice, survey.dice.arrays
-    counts = np.array([22 + 0.55 * surface_area(room) for room in survey.rooms]) * diligence
+    counts = np.array([36 + 0.45 * surface_area(room) for room in survey.rooms]) * diligence
     counts = (counts * min(1, _MOST_FRAMES / counts.sum())).astype(int) + 1
     lowest, highest = -dice(0.7, 1), dice(0.5, 0.9) if upwards else dice(-0.05, 0.25)
     poses = []
@@ -144,133 +133,37 @@ def _look_around(survey: Survey) -> tuple[np.ndarray, np.ndarray]:
     return places, camera_axes(turn.ravel(), tilt, np.zeros(len(places)))
 
 
-def _record(
-    survey: Survey, sensor: Sensor, places: np.ndarray, axes: np.ndarray
-) -> tuple[Frames, Echoes]:
-    """Depth frames with the sensor's faults, at the poses that its tracking believes."""
-    dice, arrays, count = survey.dice, survey.dice.arrays, len(places)
-    directions, flatten = pixel_rays(axes, sensor.shape, sensor.focal)
-    starts = places.repeat(flatten.size, axis=0)
-    echoes = survey.trace(starts, directions, sensor.passing, sensor.mirrors, dice(0.15, 0.5))
-    shape = (count, *sensor.shape)
-    depths = np.minimum(echoes.ranges, np.float32(1e3)).reshape(shape) * flatten
-    slants = echoes.slants.reshape(shape)
-    lost = (depths > sensor.reach) | (depths < 0.3 * bool(sensor.dropouts))
-    chance = arrays.random(shape, np.float32)
-    if sensor.dropouts:
-        lost |= ~survey.returned(echoes.hits, sensor.dropouts).reshape(shape) & (chance < 0.97)
-        lost |= slants < np.float32(0.1 * sensor.dropouts) * chance
-    error = np.float32(sensor.noise / 4) * np.minimum(depths, 5) ** 2 + np.float32(0.001)
-    waves = ndimage.zoom(arrays.standard_normal((5, 6), np.float32), np.divide(shape[1:], (5, 6)))
-    waves = waves * arrays.standard_normal((count, 1, 1), np.float32)
-    depths += error * (arrays.standard_normal(shape, np.float32) + np.float32(0.7) * waves)
-    _spoil_glass(survey, sensor, echoes, depths, lost)
-    depths[lost] = 0
-
-    strays = np.cumsum(arrays.normal(0, sensor.drift * np.sqrt(3 / count), (count, 6)), axis=0)
-    strays += arrays.normal(0, sensor.drift / 3, (count, 6)) - strays.mean(0)
-    if sensor.dropouts and dice.chance(0.25):  # a loop that fails to close doubles surfaces
-        strays[-dice.whole(2, 2 + count // 6) :, :2] += arrays.normal(0, 0.05, 2)
-    turned = axes + np.cross(0.35 * strays[:, None, 3:], axes)
-    believed = (places + strays[:, :3]).astype(np.float32)
-    return Frames(depths, slants, turned.astype(np.float32), believed, float(sensor.focal)), echoes
-
-
-def _spoil_glass(
-    survey: Survey, sensor: Sensor, echoes: Echoes, depths: np.ndarray, lost: np.ndarray
-) -> None:
-    """Panes answer at wrong depths, and daylight eats into what is beside them."""
-    dice, hits = survey.dice, echoes.hits
-    stopped = np.flatnonzero(echoes.glazed & (survey.material("clear", hits.faces) > 0))
-    panes = stopped[survey.surfaces.labels[hits.faces[stopped]] == WINDOW]
-    wrong = dice(0.03, 0.35) if sensor.passing else dice.pick((0.01, dice(0.01, 0.12)))
-    depths.ravel()[panes] += wrong * (0.35 + survey.noise(hits.points[panes], dice(0.25, 0.8)))
-    if sensor.passing:
-        beside = ndimage.maximum_filter(echoes.glazed.reshape(depths.shape), (1, 3, 3))
-        rim = np.flatnonzero(beside & ~lost)
-        at = hits.points[rim]
-        depths.ravel()[rim] += dice(0.005, 0.05) * (survey.noise(at, 0.09) + survey.noise(at, 0.25))
-        eaten = survey.noise(at, dice(0.1, 0.3)) > dice(0.1, 0.9)
-        lost.ravel()[rim] = eaten & (survey.surfaces.labels[hits.faces[rim]] == WINDOW)
-
-
-def _roughen(survey: Survey, mesh: Mesh, echoes: Echoes, rough: float, smoothing: int) -> Mesh:
-    """Soft and shiny things come out lumpy, and then the whole mesh is smoothed."""
-    lumps = survey.material("lumps", echoes.hits.faces[mesh.pixels]) * np.float32(rough)
-    lumps *= survey.noise(mesh.vertices, 0.08) + survey.noise(mesh.vertices, 0.22)
-    vertices = relax(mesh.vertices + lumps[:, None] * mesh.normals, mesh.quads, smoothing)
-    return mesh._replace(vertices=vertices)
-
-
-def _decimated(survey: Survey, mesh: Mesh, voxel: float) -> tuple[np.ndarray, ...]:
-    """The vertices that a simplification keeps: most where the surface bends, few where flat."""
-    dice, arrays, count = survey.dice, survey.dice.arrays, len(mesh.vertices)
-    slide = np.cross(mesh.normals, arrays.random((count, 3), np.float32) - np.float32(0.5))
-    points = mesh.vertices + np.float32(0.8 * voxel) * slide
-    bend = 1 - np.linalg.norm(relax(mesh.normals, mesh.quads, 1), axis=1)
-    flat = bend < dice(0.004, 0.03) * 2 * arrays.random(count)
-    fine = dice.pick((0.5 * voxel, dice(0.025, 0.045)))
-    spacing = np.where(flat, max(fine, dice(0.025, 0.065)), fine)
-    # Cells that lie askew to the walls leave no rows.
-    askew = camera_axes(*arrays.uniform(0.3, 1.2, (3, 1)))[0]
-    cells = np.floor(np.einsum("ij,kj->ik", points, askew) / (1.2 * spacing[:, None])).astype(
-        np.int64
-    )
-    keys = 2 * ((cells[:, 0] << 40) + (cells[:, 1] << 20) + cells[:, 2]) + flat
-    order = arrays.permutation(count)
-    kept = np.sort(order[np.unique(keys[order], return_index=True)[1]])
-    return points[kept], mesh.normals[kept], mesh.pixels[kept]
-
-
-def _over_quads(survey: Survey, mesh: Mesh, density: float) -> tuple[np.ndarray, ...]:
-    """Points spread over the faces, as a mesh is sampled when it is read."""
-    arrays, corners = survey.dice.arrays, mesh.vertices[mesh.quads]
-    diagonals = np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])
-    counts = np.linalg.norm(diagonals, axis=1) / 2 * density + arrays.random(len(corners))
-    chosen = np.arange(len(corners)).repeat(counts.astype(np.int64))
-    u, v = arrays.random((2, len(chosen)), np.float32)
-    weights = np.stack([(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v], axis=1)
-    nearest = mesh.quads[chosen, weights.argmax(1)]
-    points = np.einsum("ij,ijk->ik", weights, corners.take(chosen, axis=0))
-    return points, mesh.normals.take(nearest, axis=0), mesh.pixels[nearest]
-
-
-def _dress(
-    survey: Survey,
-    points: np.ndarray,
-    normals: np.ndarray,
-    pixels: np.ndarray,
-    echoes: Echoes,
-    voxel: float,
-    misfit: float | None,
-) -> Capture:
-    """Label each point by the surface under it, and colour it from about `misfit` metres aside."""
-    sources = echoes.take(pixels)
-
-    def under(at: np.ndarray) -> Hits:
-        found = survey.trace(at + np.float32(voxel) * normals, -normals)
-        near = (found.ranges < 2.5 * voxel) & ~sources.glazed
-        return Hits(
-            np.where(near[:, None], found.hits.points, sources.hits.points),
-            np.where(near, found.hits.faces, sources.hits.faces),
-            np.where(near[:, None], found.hits.normals, sources.hits.normals),
-        )
-
-    colors = np.empty((len(points), 0), np.float32)
-    if misfit is not None:
-        aside = np.stack([survey.noise(points, 0.9) for _ in range(3)], axis=1)
-        colors = survey.photograph(under(points + 2 * misfit * np.cross(normals, aside)))
-    return survey.capture(points, colors, under(points).faces, sources.mirrored)
-
-
 def _tear(survey: Survey, capture: Capture, upwards: bool) -> Capture:
     """Lose patches that nobody pointed at and, unless the camera looked up, the top of the room."""
     dice, points = survey.dice, capture.points
     ragged = np.float32(0.15) * survey.noise(points, 0.13)
     lost = survey.noise(points, dice(0.6, 1.6)) + ragged > dice(0.62, 1.3)
+    if dice.chance(0.7):  # nobody scans far into the next room
+        low, high = survey.premises.bounds()[:, :2]
+        beyond = np.maximum(low - points[:, :2], points[:, :2] - high).max(1)
+        lost |= beyond > dice(0.7, 1.6) + 2 * ragged
     if not upwards and len(survey.premises.floors) == 1 and dice.chance(0.75):
         top = dice(1.7, 2.7) + dice(0.1, 0.5) * survey.noise(points * np.float32([1, 1, 0]), 1.1)
         lost |= points[:, 2] > top + ragged
         if dice.chance(0.7):
             lost |= capture.labels == CEILING
     return capture.only(~lost)
+
+
+def _add_specks(survey: Survey, capture: Capture) -> Capture:
+    """Scraps of surface that a few wrong depths leave in the air."""
+    dice = survey.dice
+    specks = capture.only(survey.noise(capture.points, dice(0.08, 0.16)) > dice(0.84, 1))
+    astray = np.stack([survey.noise(specks.points, 0.6) for _ in range(3)], axis=1)
+    moved = specks.points + np.float32(0.45) * astray
+    specks = specks._replace(
+        points=moved,
+        labels=np.where(specks.labels == WINDOW, specks.labels, CLUTTER),
+        objects=np.zeros_like(specks.objects),
+    )
+    clear = (
+        KDTree(capture.points[::2], balanced_tree=False).query(moved, distance_upper_bound=0.08)[0]
+        > 0.08
+    )
+    specks = specks.only(clear & (moved[:, 2] > 0))
+    return Capture(*map(np.concatenate, zip(capture, specks, strict=True)))
