@@ -2,7 +2,9 @@
 
 import subprocess
 import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -162,6 +164,18 @@ def test_every_way_to_run_out_of_memory_is_one_error(device, work, subject):
         with devices.using(torch.device(device)):
             work()
     assert isinstance(raised.value, MemoryError)
+
+
+def test_a_failed_attempt_lets_go_of_its_tensors_before_the_next():
+    held = []
+
+    def attempt():
+        held.append(weakref.ref(tensor := torch.ones(3)))
+        return tensor.new_empty(1 << 58)
+
+    with suppress(MemoryError), devices.using(CPU):
+        attempt()
+    assert held[0]() is None
 
 
 def test_other_errors_pass_unchanged():
