@@ -278,3 +278,21 @@ def test_real_scans_from_other_scanners(data, name, up, storeys):
 )
 def test_real_scans_that_are_no_rooms(data, name):
     assert find_orientation(read_scan(data / "formats" / name)).doubt
+
+
+def test_units_that_the_file_states_are_believed():
+    scan = as_saved(points_on(room(5, 4, 2.7)[:6]), units="ft")
+    for stated, units in ((1.0, Units.METRES), (1200 / 3937, Units.FEET)):
+        assert find_orientation(replace(scan, metres_per_unit=stated)).units == units
+    assert find_orientation(replace(scan, metres_per_unit=1.0), units="ft").units == Units.FEET
+
+
+def test_stated_units_in_which_the_scan_is_no_room_give_way():
+    found = find_orientation(replace(as_saved(OFFICE, units="mm"), metres_per_unit=1.0))
+    assert (found.units, found.doubt) == (Units.MILLIMETRES, None)
+
+
+def test_the_floor_is_in_the_files_own_unit_of_height():
+    scan = Scan.from_points(OFFICE / (1, 1, 0.3048) + (0, 0, 100)).stretched([1, 1, 0.3048])
+    assert find_orientation(scan).floor == pytest.approx(100, abs=0.03)
+    assert find_orientation(scan, floor=99).lift == pytest.approx(-99 * 0.3048)

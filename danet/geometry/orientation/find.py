@@ -1,11 +1,12 @@
 """Finding a scan's orientation."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from danet.errors import DanetError
-from danet.geometry.orientation.frame import Axis, Orientation, Units
+from danet.geometry.orientation.frame import METRES_PER_UNIT, Axis, Orientation, Units
 from danet.scan import Scan
 
 MAX_TILT = 60.0  # degrees
@@ -20,7 +21,36 @@ def find_orientation(
     tilt: tuple[float, float] | None = None,
     floor: float | None = None,
 ) -> Orientation:
-    """Find whatever is not given. The arguments mean what `Orientation`'s fields do."""
+    """Find whatever is not given. The arguments mean what `Orientation`'s fields do.
+
+    Units that the file states are believed, unless the scan is a room only in others.
+    """
+    units, up = Units.parse(units) if units else None, Axis.parse(up) if up else None
+    tilt = None if tilt is None else (float(tilt[0]), float(tilt[1]))
+    if tilt is not None and not all(abs(lean) <= MAX_TILT for lean in tilt):
+        raise DanetError(f"The tilt must be within {MAX_TILT:g} degrees. Try another up axis.")
+    if floor is not None and not np.isfinite(floor):
+        raise DanetError("The floor height must be a finite number.")
+
+    stated = None if units else _stated_units(scan)
+    found = _find(scan, units or stated, up, tilt, floor)
+    if stated and found.doubt and not (other := _find(scan, None, up, tilt, floor)).doubt:
+        return other
+    return found
+
+
+def _stated_units(scan: Scan) -> Units | None:
+    stated = scan.metres_per_unit or math.nan
+    return next((u for u in Units if math.isclose(METRES_PER_UNIT[u], stated, rel_tol=0.01)), None)
+
+
+def _find(
+    scan: Scan,
+    units: Units | None,
+    up: Axis | None,
+    tilt: tuple[float, float] | None,
+    floor: float | None,
+) -> Orientation:
     # Numba is slow to import, and the command line needs this package for its options.
     from danet.geometry.draw import draw_points
     from danet.geometry.orientation.doubt import FEWEST_POINTS, doubt_about
@@ -31,19 +61,12 @@ def find_orientation(
     from danet.geometry.orientation.surface import sample_surface
     from danet.io.mesh import with_surface
 
-    units, up = Units.parse(units) if units else None, Axis.parse(up) if up else None
-    tilt = None if tilt is None else (float(tilt[0]), float(tilt[1]))
-    if tilt is not None and not all(abs(lean) <= MAX_TILT for lean in tilt):
-        raise DanetError(f"The tilt must be within {MAX_TILT:g} degrees. Try another up axis.")
-    if floor is not None and not np.isfinite(floor):
-        raise DanetError("The floor height must be a finite number.")
-
     scan = with_surface(scan)
     surface = sample_surface(scan.positions) if len(scan) >= FEWEST_POINTS else None
     if surface is None:
         found = Orientation(units or Units.METRES, up or Axis.Z, tilt or (0.0, 0.0))
         points = draw_points(scan.positions, FEWEST_POINTS) if len(scan) else np.zeros((1, 3))
-        gauge, heights = _Gauge(found, scan.origin, points[0]), found.apply(points)[:, 2]
+        gauge, heights = _Gauge(found, scan, points[0]), found.apply(points)[:, 2]
         lowest = float(heights.min()) if floor is None else gauge.floor_height(floor, heights)
         doubt = "The scan has too few distinct points to be a room."
         return replace(found, lift=-lowest, floor=gauge.coordinate(lowest), doubt=doubt)
@@ -51,7 +74,7 @@ def find_orientation(
     found = likeliest_reading(surface, scan.origin, units, up, tilt)
     found = settle(found, surface, keep_tilt=tilt is not None)
     layout = Layout(surface.transformed(found.rotation, found.metres_per_unit))
-    gauge = _Gauge(found, scan.origin, np.median(surface.points, axis=1))
+    gauge = _Gauge(found, scan, np.median(surface.points, axis=1))
     storeys = find_storeys(
         layout, None if floor is None else gauge.floor_height(floor, layout.heights)
     )
@@ -69,11 +92,11 @@ def find_orientation(
 class _Gauge:
     """Between levelled heights and the file's up coordinate, on a line through `middle`."""
 
-    def __init__(self, found: Orientation, origin: np.ndarray, middle: np.ndarray) -> None:
+    def __init__(self, found: Orientation, scan: Scan, middle: np.ndarray) -> None:
         axis = abs(found.up.rotation[2]).argmax()
         rise = found.matrix[2, :3]
-        self._slope = float(rise[axis])
-        self._offset = float(rise @ middle - rise[axis] * (middle[axis] + origin[axis]))
+        self._slope = float(rise[axis] * scan.stretch[axis])
+        self._offset = float(rise @ middle - rise[axis] * (middle[axis] + scan.origin[axis]))
 
     def floor_height(self, coordinate: float, heights: np.ndarray) -> float:
         """Far from the scan's `heights`, a floor would round them all to the same float32."""
