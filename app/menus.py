@@ -154,6 +154,7 @@ class Menus(QObject):
         thorough = self._actions.add_switch(menu, "Thorough", "thorough")
         thorough.setToolTip("Votes over eight turned and mirrored passes")
         self.devices = menu.addMenu("Device")
+        self.devices.setToolTipsVisible(True)
         self.devices.aboutToShow.connect(self._list_devices)
         add("Adjust Orientation…", window.adjust_orientation, picture="axis-arrow")
         menu.addSeparator()
@@ -222,10 +223,12 @@ class Menus(QObject):
 
     def _list_devices(self) -> None:
         self.devices.clear()
-        for device in ("auto", *self._window.devices):
+        for device, fault in {"auto": None, **self._window.gpus, "cpu": None}.items():
             title = "Automatic" if device == "auto" else device.upper()
+            title += " (cannot be used)" if fault else ""
             choose = partial(self._studio.update, device=device)
-            _add_option(self.devices, title, choose, device == self._studio.state.device)
+            action = _add_option(self.devices, title, choose, device == self._studio.state.device)
+            action.setToolTip(fault or "")
 
     def _about(self) -> None:
         QMessageBox.about(

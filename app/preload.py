@@ -27,15 +27,22 @@ def views(progress: Progress) -> None:
         import_module(module, __package__)
 
 
-def network(progress: Progress) -> list[str]:
-    """Returns the devices that it can run on."""
+def network(progress: Progress) -> dict[str, str | None]:
+    """Returns each GPU, with the reason if `auto` passed it over."""
     link_torch()
-    from danet.devices import available_devices
+    import torch
+
+    from danet.devices import available_devices, fault_of
     from danet.inference import warm_up
 
     progress(0, "Compiling")
     warm_up()
-    return available_devices()
+    gpus: dict[str, str | None] = {name: None for name in available_devices() if name != "cpu"}
+    for name in gpus:
+        gpus[name] = fault_of(torch.device(name))
+        if gpus[name] is None:
+            break
+    return gpus
 
 
 def link_torch() -> None:

@@ -46,7 +46,7 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(program_icon())
         self.setAcceptDrops(True)
         self.studio = studio
-        self.devices: list[str] = []  # known once torch has loaded
+        self.gpus: dict[str, str | None] = {}  # with their faults, once torch has loaded
         self._grid: PaneGrid | None = None
         self.theme_choice = str(settings().value("theme", "system"))
         self._follow_system_theme()
@@ -125,15 +125,20 @@ class MainWindow(QMainWindow):
         def is_opening() -> bool:
             return self.studio.jobs.running("open") or bool(self._grid and not self._grid.settled)
 
-        def network(progress: Progress) -> list[str]:
+        def network(progress: Progress) -> dict[str, str | None]:
             # A scan goes first: while torch is linked, a new import or thread halts the window.
             while self.studio.jobs.on_main(is_opening):
                 time.sleep(0.02)
             return preload.network(progress)
 
+        def list_gpus(gpus: dict[str, str | None]) -> None:
+            self.gpus = gpus
+            if faults := " ".join(filter(None, gpus.values())):
+                self.studio.noticed.emit(faults)
+
         def load_network(_: None) -> None:
             self._show_room()
-            self.studio.jobs.start(preload.NETWORK, network, self.devices.extend)
+            self.studio.jobs.start(preload.NETWORK, network, list_gpus)
 
         self.studio.jobs.start(preload.VIEWS, preload.views, load_network)
 
