@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from danet.cli import COMMANDS, build_cli, run
+from danet.cli import COMMANDS, build_cli, expand_wildcards, run
 from danet.cli.terminal import warn
 
 
@@ -18,13 +18,25 @@ def main(argv: Sequence[str] | None = None) -> int:
 
             cli.command()(render)
         return run(cli, argv)
+    return _open_window(argv)
+
+
+def window() -> int:
+    """`danet-studio [SCAN]`, which Windows starts without a console, and so without streams."""
+    for stream in ("stdout", "stderr"):
+        if getattr(sys, stream) is None:
+            setattr(sys, stream, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
+    return _open_window(sys.argv[1:])
+
+
+def _open_window(paths: Sequence[str]) -> int:
     screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, screens)):
         warn("danet: there is no display for the window. `danet --help` lists what works without.")
         return 1
     from .application import run_window
 
-    return run_window([Path(path) for path in argv])
+    return run_window([Path(path) for path in expand_wildcards(paths)])
 
 
 def _is_command(word: str) -> bool:

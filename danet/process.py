@@ -1,10 +1,16 @@
-"""Tuning of the whole process, for programs of ours and never on import."""
+"""The whole process. Only programs of ours tune it, and never on import."""
 
 import ctypes
 import os
 import platform
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # mallopt's names for them
+_FIRST_ID = os.getpid()
+
+
+def was_forked() -> bool:
+    """Whether this is a fork, in which a library's pool would wait for threads that are gone."""
+    return os.getpid() != _FIRST_ID
 
 
 def keep_freed_memory() -> None:

@@ -1,8 +1,7 @@
 """The rooms of the open folder, with their scores under the panes' checkpoints."""
 
-import os
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePath
 
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QAction, QKeySequence
@@ -21,6 +20,14 @@ from .table_view import TableView
 from .widgets import column, row, text_label, tool_button
 
 _POINTS = "points"
+
+
+def short_names(paths: Sequence[PurePath]) -> list[str]:
+    """Each path from the folder that holds them all. Paths on two drives have none."""
+    if not paths:
+        return []
+    top = next((f for f in paths[0].parents if all(p.is_relative_to(f) for p in paths)), None)
+    return [str(path.relative_to(top) if top else path) for path in paths]
 
 
 class RoomsPanel(LivePanel):
@@ -112,11 +119,10 @@ class RoomsPanel(LivePanel):
     def _table(self, columns: Mapping[str, tuple[str, str]]) -> Table:
         """Each room's row; `columns` gives each title's checkpoint and measure."""
         folder = self.folder
-        top = os.path.commonpath([path.absolute().parent for path in folder] or [Path()])
         suffix = folder[0].suffix if len({path.suffix for path in folder}) == 1 else ""
         rows = []
-        for path in folder:
-            label = str(path.absolute().relative_to(top)).removesuffix(suffix)
+        for path, name in zip(folder, short_names([p.absolute() for p in folder]), strict=True):
+            label = name.removesuffix(suffix)
             cells: list[Cell] = [f"{label} *" if self._trained_on(path) else label]
             for checkpoint, measure in columns.values():
                 if measure == _POINTS:

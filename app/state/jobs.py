@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from danet.errors import DanetError
+from danet.errors import DanetError, is_out_of_memory
 from danet.progress import Cancelled, Progress
 
 T = TypeVar("T")
@@ -159,7 +159,7 @@ class Jobs(QObject):
             job.outcome = partial(failed, str(error))
         except Exception as error:
             logging.getLogger(__name__).exception("The job %r failed", job.key)
-            cause = "out of memory" if isinstance(error, MemoryError) else repr(error)
+            cause = "out of memory" if is_out_of_memory(error) else repr(error)
             job.outcome = partial(failed, f"{job.title or 'A background task'} failed: {cause}")
         finally:
             self._ended.emit(job)

@@ -1,5 +1,6 @@
 """The command line: one module a command, each with a function of the same name."""
 
+import glob
 import io
 import sys
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from typing import Annotated
 import typer
 
 from danet.cli.terminal import say, warn
-from danet.errors import DanetError
+from danet.errors import DanetError, is_out_of_memory
 from danet.process import let_idle_threads_sleep
 
 COMMANDS: tuple[str, ...] = (
@@ -55,17 +56,31 @@ def build_cli(wanted: str | None = None) -> typer.Typer:
     return cli
 
 
+def expand_wildcards(words: Sequence[str]) -> list[str]:
+    """On Windows, whose shells leave `*` and `?` to the program, and take `[` for a letter."""
+    if sys.platform != "win32":
+        return list(words)
+    expanded = []
+    for word in words:
+        is_pattern = "*" in word or "?" in word
+        matches = glob.glob(word.replace("[", "[[]")) if is_pattern else []  # noqa: PTH207
+        expanded += sorted(matches) or [word]
+    return expanded
+
+
 def run(cli: typer.Typer, argv: Sequence[str]) -> int:
     """Run a command and return its exit status. A DanetError becomes one line and status 1."""
     let_idle_threads_sleep()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit its encoding
     try:
-        cli(list(argv), prog_name="danet")
+        cli(expand_wildcards(argv), prog_name="danet")
     except SystemExit as stop:
         return int(stop.code or 0)
     except DanetError as error:
         warn(f"danet: {error}")
-    except MemoryError:
+    except (MemoryError, RuntimeError) as error:
+        if not is_out_of_memory(error):
+            raise
         warn("danet: there is not enough memory for this")
     return 1

@@ -49,6 +49,7 @@ def test_a_newer_request_supersedes_only_its_own_kind(studio, settle):
     [
         (DanetError("Plain words."), "Plain words."),
         (MemoryError(), "Counting failed: out of memory"),
+        (RuntimeError("MPS backend out of memory (9 GB)"), "Counting failed: out of memory"),
         (KeyError("x"), "Counting failed: KeyError('x')"),
     ],
 )
