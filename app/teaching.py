@@ -44,6 +44,7 @@ class TeachMenu(QObject):
             lambda: self._ask_about(studio.state.paint),
             needs=lambda state: state.paint,
         )
+        add("Read Numbers as S3DIS Classes", studio.use_s3dis_labels, needs=_has_class_numbers)
         menu.addSeparator()
         add("Fine-tune…", lambda: self._show(self._teach.fine_tuning))
         studio.watch(self._list_classes, "room", "pane", "results", "vocabulary")
@@ -86,6 +87,10 @@ class TeachMenu(QObject):
         self._window.tabs.bring_up(self._teach)
         if page is self._teach.fine_tuning:
             self._window.tabs.show()
+
+
+def _has_class_numbers(state: State) -> bool:
+    return state.room is not None and state.room.has_class_numbers
 
 
 def _has_colors(state: State) -> bool:

@@ -3,6 +3,7 @@
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
+from ..state.room import NUMBERING_ADVICE
 from ..state.studio import Studio
 from .widgets import ElidedLabel, column, plain_tip, row, text_label, tool_button
 
@@ -27,5 +28,5 @@ class ScanPanel(QWidget):
         self.name.setText(scan.name)
         self.name.setToolTip(plain_tip(str(scan.path or "")))
         self.facts.setText(f"{len(room):,} points, {size} m\nRead as {room.orientation.describe()}")
-        self.notes.setText("\n".join(scan.notes))
+        self.notes.setText("\n".join(scan.notes).replace(NUMBERING_ADVICE, "in the Teach menu"))
         self.notes.setVisible(bool(scan.notes))

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -12,9 +13,11 @@ from PySide6.QtCore import QLockFile
 from danet.atomic import make_folder, replacing
 from danet.editing.corrections import Corrections
 from danet.editing.stored import StoredCorrections
-from danet.errors import FileError
+from danet.errors import DanetError, FileError
 
 from .room import Room
+
+_DIGEST = 24  # characters of it in a file's name
 
 
 class _Header(BaseModel):
@@ -42,31 +45,25 @@ class Draft:
 class Drafts:
     """One window's draft, and those that windows now gone have left.
 
-    A draft is named after its scan's points, so the scan may be moved or renamed, and after its
-    window, which holds a lock on it.
+    A draft is named after its scan's points, so the scan may be moved or renamed. Its window holds
+    a lock on it.
     """
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._window = folder, secrets.token_hex(4)
+        self._folder = folder
         self._own: tuple[Path, QLockFile] | None = None
         self._taken: list[Path] = []
 
     def keep(self, room: Room, corrections: Corrections, base: Corrections) -> None:
         """Write this window's draft. Call `drop` before the first for another room."""
         taken = self._taken[:]
-        stored = _Stored(
-            version=2,
-            corrections=StoredCorrections.of(corrections, room.digest),
-            base=None if base.is_empty else StoredCorrections.of(base, room.digest),
-        )
         make_folder(self._folder)
         if self._own is None:
-            path = self._folder / f"{_name_of(room)}-{self._window}.json"
+            path = self._new_path(room)
             self._own = path, _lock_of(path)
         path, lock = self._own
         lock.tryLock(0)
-        with replacing(path) as draft:
-            draft.write_text(stored.model_dump_json(), "utf-8")
+        _write(path, room, corrections, base)
         self._remove(taken)
 
     def drop(self) -> None:
@@ -80,6 +77,18 @@ class Drafts:
     def take_over(self, draft: Draft) -> None:
         """Its file goes once this window's draft has been written or dropped."""
         self._taken.append(draft.path)
+
+    def upgrade(self, room: Room) -> None:
+        """Move a draft of 0.1.0 onto the points of `room`, if its file was read otherwise then."""
+        if not any(self._folder.glob(f"*-{'?' * _DIGEST}.json")):  # which spares reading it again
+            return
+        with suppress(DanetError, OSError, ValueError):  # the draft then stays as it is
+            former = room.former
+            path = self._folder / f"{former.count}-{former.digest[:_DIGEST]}.json"
+            if former.digest != room.digest:
+                moved = former.corrections(StoredCorrections.model_validate_json(path.read_bytes()))
+                _write(self._new_path(room), room, moved, Corrections.none())
+                path.unlink()
 
     def abandoned(self, room: Room, warn: Callable[[str], object]) -> list[Draft]:
         """The drafts of `room` whose windows are gone, the newest first.
@@ -100,6 +109,9 @@ class Drafts:
                 warn(str(FileError(aside, cause)))
         return found
 
+    def _new_path(self, room: Room) -> Path:
+        return self._folder / f"{_name_of(room)}-{secrets.token_hex(4)}.json"
+
     def _remove(self, taken: list[Path]) -> None:
         for path in taken:
             path.unlink(missing_ok=True)
@@ -107,7 +119,7 @@ class Drafts:
 
 
 def _name_of(room: Room) -> str:
-    return f"{len(room)}-{room.digest[:24]}"
+    return f"{len(room)}-{room.digest[:_DIGEST]}"
 
 
 def _lock_of(path: Path) -> QLockFile:
@@ -121,6 +133,16 @@ def _is_abandoned(path: Path) -> bool:
     is_free = lock.tryLock(0) or lock.error() != QLockFile.LockError.LockFailedError
     lock.unlock()
     return is_free
+
+
+def _write(path: Path, room: Room, corrections: Corrections, base: Corrections) -> None:
+    stored = _Stored(
+        version=2,
+        corrections=StoredCorrections.of(corrections, room.digest),
+        base=None if base.is_empty else StoredCorrections.of(base, room.digest),
+    )
+    with replacing(path) as draft:
+        draft.write_text(stored.model_dump_json(), "utf-8")
 
 
 def _read(path: Path, count: int) -> Draft:

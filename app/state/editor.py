@@ -18,6 +18,7 @@ from .checkpoints import card_of
 from .drafts import Draft, Drafts
 from .fields import LABEL_FIELDS
 from .look import look_of
+from .room import Room
 from .snapshot import State
 
 if TYPE_CHECKING:
@@ -74,6 +75,11 @@ class Editor(QObject):
         self.redoable.clear()
         self.base, self.offered = corrections, []
         self.drop_draft()
+
+    def upgrade_drafts(self, room: Room) -> None:
+        """Call it from the job that has read `room`."""
+        if self.drafts:
+            self.drafts.upgrade(room)
 
     def recover(self) -> None:
         """Bring back what was left unsaved of the scan that has just been shown."""

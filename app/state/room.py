@@ -1,6 +1,5 @@
 """An open scan, set upright and prepared for drawing."""
 
-import hashlib
 import math
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
@@ -12,16 +11,19 @@ import numpy as np
 from danet.geometry.orientation import METRES_PER_UNIT, Axis, Orientation, Units, find_orientation
 from danet.io import read_scan
 from danet.io.mesh import with_surface
+from danet.io.numbering import with_numbered_labels
 from danet.progress import Progress, part, silent
 from danet.scan import Scan
 
 from .camera import STANDARD_VIEWS, Box, Camera, vector
 from .cutaway import in_the_way, shell_of
+from .former import FormerPoints, digest_of
 
 if TYPE_CHECKING:
     from danet.editing.regions import Patches
 
 _OBJECT_SIZE = 1.2  # metres
+NUMBERING_ADVICE = "with --class-list s3dis"  # in the reader's note
 LARGE = 1_000_000  # points; a pass over more would make the window pause
 _FRAMED = 20_000  # points that the camera is fitted to
 _SURVEYED = 200_000  # points that decide the bounds, the spacing and the outline
@@ -100,6 +102,16 @@ class Room:
         room = Room.of(self.scan, orientation, self.overrides)
         return replace(room, shell=np.zeros_like(room.shell), is_object=True)
 
+    @property
+    def has_class_numbers(self) -> bool:
+        """Whether the file has numbers that would be true labels, if they were S3DIS's."""
+        return any(map(_asks_for_numbering, self.scan.notes))
+
+    def with_s3dis_labels(self) -> "Room":
+        """With those numbers as its true labels."""
+        notes = tuple(note for note in self.scan.notes if not _asks_for_numbering(note))
+        return replace(self, scan=with_numbered_labels(replace(self.scan, notes=notes), True))
+
     def __len__(self) -> int:
         return len(self.positions)
 
@@ -109,10 +121,12 @@ class Room:
 
     @cached_property
     def digest(self) -> str:
-        """Of the scan's points in their order, which is what corrections belong to."""
-        digest = hashlib.sha256(np.ascontiguousarray(self.scan.origin).data)
-        digest.update(np.ascontiguousarray(self.scan.positions).data)
-        return digest.hexdigest()
+        return digest_of(self.scan.origin, self.scan.positions)
+
+    @cached_property
+    def former(self) -> FormerPoints:
+        """Reads the scan's file again on first use."""
+        return FormerPoints.of(self.scan)
 
     @cached_property
     def patches(self) -> "Patches":
@@ -137,6 +151,10 @@ class Room:
         if count not in self._samples:
             self._samples[count] = _evenly(len(self), count)
         return self._samples[count]
+
+
+def _asks_for_numbering(note: str) -> bool:
+    return NUMBERING_ADVICE in note
 
 
 def _evenly(total: int, count: int) -> np.ndarray:

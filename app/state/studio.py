@@ -50,6 +50,7 @@ class Studio(QObject):
         first = Pane(checkpoint=checkpoints[0] if checkpoints else "")
         self.state = State(checkpoints=tuple(checkpoints), panes=(first,))
         self._pane_aspect = 1.0
+        self._ran_thorough = False  # how the held results were made
         self._framed = ("home", self.state.camera)  # the last standard view, as it was set
         self.jobs = Jobs()
         self.jobs.failed.connect(self.failed)
@@ -123,9 +124,11 @@ class Studio(QObject):
         def read(progress: Progress) -> tuple[list[Path], Room | DanetError]:
             scans = find_scans([path, *more])
             try:
-                return scans, Room.read(scans[0] if len(scans) > 1 else path, None, progress)
+                room = Room.read(scans[0] if len(scans) > 1 else path, None, progress)
             except DanetError as error:
                 return scans, error
+            self.editor.upgrade_drafts(room)
+            return scans, room
 
         def show(found: tuple[list[Path], Room | DanetError]) -> None:
             scans, room = found
@@ -151,9 +154,11 @@ class Studio(QObject):
 
         def read(progress: Progress) -> Restored | ScanMovedError:
             try:
-                return load_workspace(path, checkpoints, progress, scan_path)
+                found = load_workspace(path, checkpoints, progress, scan_path)
             except ScanMovedError as error:
                 return error
+            self.editor.upgrade_drafts(found.room)
+            return found
 
         def show(found: Restored | ScanMovedError) -> None:
             if isinstance(found, ScanMovedError):
@@ -177,6 +182,13 @@ class Studio(QObject):
         """Stand the open scan upright anew. Its results rested on the old way, so they go."""
         scan, title = self.state.opened.scan, f"Turning {self.state.opened.scan.name}"
         self.jobs.start("open", lambda _: Room.upright(scan, overrides), self._stand, title=title)
+
+    def use_s3dis_labels(self) -> None:
+        """The user says that the numbers in the open scan's file are S3DIS's classes."""
+        room = self.state.opened.with_s3dis_labels()
+        panes = _changed(self.state.panes, self.state.active_pane, field="truth")
+        self.jobs.cancel("segment")  # whose result would bring the room back as it was
+        self.update(room=room, truth=self.state.corrections.truth_of(room.scan), panes=panes)
 
     def _stand(self, room: Room, *keeping: str) -> None:
         """Show the open scan in another pose."""
@@ -221,6 +233,9 @@ class Studio(QObject):
         """Run `checkpoints`, by default the panes'. `reveal` sees to it that a pane shows it."""
         state = self.state
         chosen = checkpoints or state.compared
+        if state.thorough != self._ran_thorough:  # a comparison needs results that are made alike
+            again = (name for name in state.compared if name in state.results)
+            chosen = list(dict.fromkeys((*chosen, *again)))
         if state.opened.orientation.doubt and not state.even_if_no_room:  # the window says why
             chosen = list(filter(classifies, chosen))
         if not chosen:
@@ -234,9 +249,12 @@ class Studio(QObject):
             shown = any("checkpoint" in kind_of(pane.field).uses for pane in panes)
             if reveal and not shown and self.state.pane.checkpoint not in classified and results:
                 panes = _changed(panes, self.state.active_pane, field="prediction")
+            held = self.state.results
+            if results and state.thorough != self._ran_thorough:
+                held, self._ran_thorough = {}, state.thorough
             self.update(
                 # A checkpoint's file may have been replaced by one for the other task.
-                results=without(self.state.results, *classified) | results,
+                results=without(held, *classified) | results,
                 classified=without(self.state.classified, *results) | classified,
                 panes=panes,
             )

@@ -21,6 +21,7 @@ from danet.editing.corrections import Corrections
 from danet.editing.stored import StoredCorrections
 from danet.errors import DanetError, FileError
 from danet.progress import Progress, silent
+from danet.scan import Scan
 from danet.targets import saving
 
 from .camera import Box, Camera
@@ -29,7 +30,7 @@ from .room import Overrides, Room
 from .snapshot import BANDWIDTHS, MAX_PANES, POINT_SIZES, Pane, Selection, State
 
 SUFFIX = ".danet"
-VERSION = 1
+VERSION = 2  # the first differs in how its scan was read
 _MAX_BYTES = 64 << 20
 
 
@@ -138,7 +139,7 @@ def save_workspace(state: State, path: Path) -> None:
         version=VERSION,
         scan=_Place.of(scan.path, path.parent),
         scan_is_folder=scan.path.is_dir(),
-        digest=_scan_digest(room),
+        digest=_scan_digest(room.digest, scan),
         overrides=room.overrides,
         is_object=room.is_object,
         folder=tuple(_Place.of(other, path.parent) for other in state.folder),
@@ -168,11 +169,10 @@ def save_workspace(state: State, path: Path) -> None:
 def holds_unseen_corrections(path: Path, state: State, base: Corrections) -> bool:
     """Whether saving `state`, which began as `base`, would replace work that it never had."""
     try:
-        if not path.exists() or (stored := _read(path).corrections) is None:
+        if not path.exists() or (stored := _read(path)).corrections is None:
             return False
-        if stored.points != state.opened.digest:
+        if (saved := _corrections_on(state.opened, stored)) is None:
             return True
-        saved = stored.unpacked(len(state.opened))
     except (FileError, OSError, ValueError):
         return True  # it was readable when it was opened
     return not (saved.equals(base) or state.corrections.includes(saved))
@@ -193,25 +193,31 @@ def load_workspace(
     if stored.is_object:
         room = room.as_object()
     settings, warnings = dict(stored.settings), []
-    points = (*stored.settings.measured, stored.settings.picked or 0)
-    if _scan_digest(room) != stored.digest or max(points) >= len(room):
+    is_unchanged = _scan_digest(room.digest, room.scan) == stored.digest
+    if not is_unchanged and room.has_class_numbers:
+        stated = room.with_s3dis_labels()
+        is_unchanged = _scan_digest(room.digest, stated.scan) == stored.digest
+        if is_unchanged and stored.version > 1:  # the first took such numbers as truth unasked
+            room = stated
+    if is_unchanged:
+        settings |= _marks(stored, np.arange(len(room)), len(room), path)
+    elif _is_of_former_points(stored, room):
+        settings |= _marks(stored, room.former.sources, room.former.count, path)
+    else:
         settings |= {"picked": None, "measured": ()}
         warnings.append(
             f"{scan_path.name} has changed since the workspace was saved, so results may differ "
             "and selected points are dropped."
         )
-    elif stored.selection:
-        description, packed = stored.selection
-        settings["selection"] = Selection(_unpack(packed, len(room), path), description)
 
-    fits = stored.corrections is None or stored.corrections.points == room.digest
-    if not fits:
+    try:
+        corrections = _corrections_on(room, stored)
+    except ValueError as error:
+        raise FileError(path, "it is damaged (its corrections cannot be read)") from error
+    if corrections:
+        settings["corrections"] = corrections
+    if not (fits := corrections is not None or stored.corrections is None):
         warnings.append("Its corrections are of other points; they stay in the workspace’s file.")
-    elif stored.corrections:
-        try:
-            settings["corrections"] = stored.corrections.unpacked(len(room))
-        except ValueError as error:
-            raise FileError(path, "it is damaged (its corrections cannot be read)") from error
 
     keys = _find_checkpoints(stored.checkpoints, path.parent, warnings.append)
     settings["checkpoints"] = tuple(dict.fromkeys((*checkpoints, *keys.values())))
@@ -224,6 +230,42 @@ def load_workspace(
         warnings.append(f"{lost} of the folder’s rooms are no longer there.")
     segmented = [keys[one.key] for one in stored.checkpoints if one.segmented and one.key in keys]
     return Restored(room, settings, segmented, warnings, fits)
+
+
+def _is_of_former_points(stored: _Workspace, room: Room) -> bool:
+    """Whether the scan's file is the same, and only read otherwise than it was."""
+    if stored.version > 1 or room.former.digest == room.digest:
+        return False
+    if stored.corrections:
+        return stored.corrections.points == room.former.digest
+    return stored.digest == _scan_digest(room.former.digest, room.scan)
+
+
+def _corrections_on(room: Room, stored: _Workspace) -> Corrections | None:
+    """None if it has none of these points. Raises a ValueError if they are damaged."""
+    if stored.corrections is None:
+        return None
+    if stored.corrections.points == room.digest:
+        return stored.corrections.unpacked(len(room))
+    is_former = _is_of_former_points(stored, room)
+    return room.former.corrections(stored.corrections) if is_former else None
+
+
+def _marks(stored: _Workspace, sources: np.ndarray, count: int, path: Path) -> dict[str, Any]:
+    """The picked, measured and selected points. `sources` index the `count` that it knew."""
+
+    def places(*points: int | None) -> tuple[int, ...]:
+        found = (np.flatnonzero(sources == point) for point in points if point is not None)
+        return tuple(int(each[0]) for each in found if len(each))
+
+    marks: dict[str, Any] = {
+        "picked": next(iter(places(stored.settings.picked)), None),
+        "measured": places(*stored.settings.measured),
+    }
+    if stored.selection:
+        description, packed = stored.selection
+        marks["selection"] = Selection(_unpack(packed, count, path)[sources], description)
+    return marks
 
 
 def _read(path: Path) -> _Workspace:
@@ -264,9 +306,9 @@ def _find_checkpoints(
     return keys
 
 
-def _scan_digest(room: Room) -> str:
-    digest = hashlib.sha256(room.digest.encode())
-    for array in (room.scan.colors, room.scan.labels):
+def _scan_digest(points: str, scan: Scan) -> str:
+    digest = hashlib.sha256(points.encode())
+    for array in (scan.colors, scan.labels):
         digest.update(b"" if array is None else np.ascontiguousarray(array).data)
     return digest.hexdigest()
 

@@ -19,15 +19,16 @@ def triangles(corners: np.ndarray, starts: np.ndarray, sizes: np.ndarray) -> np.
     return np.stack([corners[first], corners[second], corners[second + 1]], axis=1)
 
 
-def with_surface(scan: Scan, spacing: float | None = None) -> Scan:
+def with_surface(scan: Scan, spacing: float | None = None, *, in_file_order: bool = False) -> Scan:
     """A mesh's vertices, followed by points about `spacing` apart on its faces.
 
     `spacing` is in the scan's units. Without it, the whole surface gets 300,000 points, which is
     enough to find those units. A cloud, or a mesh already as fine as that, comes back as it is.
+    `in_file_order` gives the samples that 0.1.0 drew, to which its stored corrections refer.
     """
     if scan.faces is None:
         return scan
-    faces = _by_place(scan.positions, scan.faces)
+    faces = scan.faces if in_file_order else _by_place(scan.positions, scan.faces)
     a, b, c = scan.positions[faces.T].astype(np.float64)
     areas = np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2
     if not areas.any():

@@ -13,7 +13,7 @@ from app.state.camera import Box, Camera
 from app.state.drafts import Drafts
 from app.state.room import Overrides, Room
 from app.state.snapshot import Pane, State
-from app.state.workspace import load_workspace
+from app.state.workspace import holds_unseen_corrections, load_workspace
 from danet import devices
 from danet.geometry.orientation import Orientation
 from danet.training.watch import Watch
@@ -44,10 +44,15 @@ def corrected_names():
     return names
 
 
+def about_the_scan(found):
+    """The warnings, but for that of a shipped checkpoint whose card has since been amended."""
+    return [warning for warning in found.warnings if "checkpoint s3dis has" not in warning]
+
+
 def test_a_workspace_opens_whole(stored):
     found = load_workspace(stored / "office.danet", ("s3dis",))
     tiny, settings = str(stored / "tiny.safetensors"), dict(found.settings)
-    assert [warning for warning in found.warnings if "checkpoint s3dis has" not in warning] == []
+    assert about_the_scan(found) == []
     assert (found.room.overrides, found.segmented) == (Overrides(floor=0.01), [tiny])
 
     corrections, selection = settings.pop("corrections"), settings.pop("selection")
@@ -100,6 +105,35 @@ def test_a_draft_opens_whole(stored):
     draft = found.corrections
     assert draft.points.tolist() == list(range(380, 420))
     assert set(named(draft.labels[draft.points], draft.vocabulary.classes)) == {"pipe"}
+
+
+def test_corrections_stay_on_their_points_now_that_withheld_ones_are_left_out(stored):
+    found = load_workspace(stored / "survey.danet", ("s3dis",))
+    former = np.flatnonzero(np.arange(2982) % 10)
+    settings, drafts = found.settings, Drafts(stored / "drafts")
+    assert (len(found.room), about_the_scan(found)) == (len(former), [])
+    assert former[settings["corrections"].points].tolist() == [n for n in range(100, 200) if n % 10]
+    assert np.array_equal(settings["selection"].mask, former < 50)
+    assert former[[settings["picked"], *settings["measured"]]].tolist() == [11, 21]
+    state = State(room=found.room)
+    assert not holds_unseen_corrections(stored / "survey.danet", state, settings["corrections"])
+    drafts.upgrade(found.room)
+    (draft,) = drafts.abandoned(found.room, pytest.fail)
+    assert former[draft.corrections.points].tolist() == [n for n in range(300, 320) if n % 10]
+
+
+def test_corrections_of_a_mesh_stay_in_their_place(stored):
+    found = load_workspace(stored / "mesh.danet", ("s3dis",))
+    corrected, height = found.settings["corrections"].labels >= 0, found.room.scan.xyz[:, 2]
+    assert about_the_scan(found) == []
+    assert corrected[height < 0.9].all()
+    assert not corrected[height > 1.1].any()
+
+
+def test_a_workspace_of_numbers_that_are_no_longer_taken_as_truth_keeps_the_rest(stored):
+    found = load_workspace(stored / "numbered.danet", ("s3dis",))
+    assert (about_the_scan(found), found.room.scan.labels) == ([], None)
+    assert (found.settings["selection"].count, len(found.settings["corrections"].points)) == (50, 5)
 
 
 @pytest.mark.parametrize("name", ["classes.ply", "classes.laz"])

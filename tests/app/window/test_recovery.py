@@ -148,9 +148,9 @@ def test_corrections_are_not_given_up_for_a_workspace_that_does_not_open(user, f
 
 def test_a_damaged_draft_is_reported_and_set_aside(user, folder):
     shutil.copytree(STORED / "drafts", drafts_folder())
-    (draft,) = drafts()
+    (draft,) = drafts_folder().glob("5964-*")
     draft.write_text(cut := draft.read_text()[:-40])
     user.open(folder / "office.ply")
     assert "damaged" in user.window.banner.message.text()
-    assert [path.read_text() for path in drafts_folder().iterdir()] == [cut]
-    assert drafts() == []
+    assert [path.read_text() for path in drafts_folder().glob("5964-*")] == [cut]
+    assert not draft.exists()

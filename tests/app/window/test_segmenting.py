@@ -1,5 +1,6 @@
 import threading
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -205,3 +206,19 @@ def test_device_and_thoroughness_reach_the_network(viewer, monkeypatch):
     viewer.window.menus.devices.actions()[-1].trigger()
     viewer.choose("Segment")
     assert (calls[-1]["device"], calls[-1]["thorough"]) == ("cpu", True)
+
+
+def test_results_side_by_side_are_all_thorough_or_none(user, plain, monkeypatch):
+    segment, ran = danet.segment, []
+
+    def noting(scan, checkpoint, *, thorough, **options):
+        ran.append((checkpoint, thorough))
+        return segment(scan, checkpoint, **options)
+
+    monkeypatch.setattr(danet, "segment", noting)
+    user.open(Path(plain), Path(__file__).parents[2] / "stored/0.1.0/office.ply")
+    user.choose("Segment")
+    user.choose("Thorough")
+    user.studio.compare(["s3dis", plain])
+    user.wait()
+    assert dict(ran) == {"s3dis": True, plain: True}
