@@ -44,7 +44,9 @@ def develop(
         level = survey.noise(at, dice(0.7, 1.8)) + np.float32(0.12) * survey.noise(at, 0.15)
         steps = np.round(level * np.float32(dice(1.5, 3))) % 2 - np.float32(0.5)
         shifts = survey.noise(at, dice(0.4, 1.2)) + np.float32(dice(0, seams)) * steps
-        warmth = np.array([1, 1, 1], np.float32) + np.float32([0.25, 0, -0.4]) * dice.around(1.5)
+        warmth = np.array([1, 1, 1], np.float32) + np.array(
+            [0.25, 0, -0.4], np.float32
+        ) * dice.around(1.5)
         colors *= 1 + np.float32(blotches) * shifts[:, None] * warmth
     colors **= np.float32(1 + faults * dice(-0.15, 0.9))
     grey = (colors * LUMA).sum(1, keepdims=True)
@@ -57,5 +59,5 @@ def develop(
         lit = np.flatnonzero((capture.labels == WINDOW) | (capture.labels == CURTAIN))
         share = np.where(capture.labels[lit] == WINDOW, dice(0.2, 1), dice(-0.3, 0.4))
         share = np.clip(share + 0.5 * survey.noise(capture.points[lit], dice(0.3, 1)), 0, 1)
-        colors[lit] += share[:, None] * (np.float32([0.97, 1, 1.04]) - colors[lit])
+        colors[lit] += share[:, None] * (np.array([0.97, 1, 1.04], np.float32) - colors[lit])
     return capture._replace(colors=colors)

@@ -46,7 +46,9 @@ class Premises:
         numbers, parts = self.object_numbers(), []
         for index, room in enumerate(self.rooms):
             part = triangulate(room.pen.scene, numbers, index)
-            parts.append(replace(part, triangles=part.triangles + np.float32([0, 0, room.base])))
+            parts.append(
+                replace(part, triangles=part.triangles + np.array([0, 0, room.base], np.float32))
+            )
         if self.street.scene:
             parts.append(triangulate(self.street.scene, numbers, NO_ROOM))
         columns = ([getattr(part, column.name) for part in parts] for column in fields(Surfaces))

@@ -48,8 +48,8 @@ def add_stairwell(halls: list[Room]) -> None:
             _draw_flight(pen, steps, *build)
             if lower is halls[0] and risers and dice.chance(0.5):  # a cupboard under the stairs
                 for step in range(1, steps - 1):
-                    side = pen.at(width / 2 - 0.02, step * going).labelled(WALL)
-                    side.draw(0.03, (0, going), (0, step * rise), lower.style.wall)
+                    panel = pen.at(width / 2 - 0.02, step * going).labelled(WALL)
+                    panel.draw(0.03, (0, going), (0, step * rise), lower.style.wall)
 
         well = shapely.box(west, start, west + across, start + length)
         lower.ceiling -= well

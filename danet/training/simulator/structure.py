@@ -166,9 +166,9 @@ def _draw_slope(room: Room, space: Spot, rafters: Material | None) -> None:
     skylight.at(z=0.12).draw(
         across, up, 0, materials.outdoors(dice)._replace(clear=0, loss=dice(0, 1))
     )
-    for x, y in zip(across, up, strict=True):
-        skylight.at(x).draw(0.06, up, (-0.01, 0.13), frame)
-        skylight.at(y=y).draw(across, 0.06, (-0.01, 0.13), frame)
+    for jamb, rail in zip(across, up, strict=True):
+        skylight.at(jamb).draw(0.06, up, (-0.01, 0.13), frame)
+        skylight.at(y=rail).draw(across, 0.06, (-0.01, 0.13), frame)
     room.windows.append(pen.at(left, low, -0.3).position)
 
 

@@ -1,5 +1,7 @@
 """From a fused mesh to labelled, coloured points."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from danet.training.simulator.camera import camera_axes
@@ -7,6 +9,14 @@ from danet.training.simulator.fusion import Mesh, relax
 from danet.training.simulator.sampling import Hits
 from danet.training.simulator.scene import DOOR, WALL
 from danet.training.simulator.survey import Capture, Echoes, Survey
+
+
+class Samples(NamedTuple):
+    """Points on a mesh."""
+
+    points: np.ndarray
+    normals: np.ndarray
+    pixels: np.ndarray
 
 
 def roughen(survey: Survey, mesh: Mesh, echoes: Echoes, rough: float, smoothing: int) -> Mesh:
@@ -17,7 +27,7 @@ def roughen(survey: Survey, mesh: Mesh, echoes: Echoes, rough: float, smoothing:
     return mesh._replace(vertices=vertices)
 
 
-def decimated(survey: Survey, mesh: Mesh, voxel: float) -> tuple[np.ndarray, ...]:
+def decimated(survey: Survey, mesh: Mesh, voxel: float) -> Samples:
     """The vertices that a simplification keeps: most where the surface bends, few where flat."""
     dice, arrays, count = survey.dice, survey.dice.arrays, len(mesh.vertices)
     slide = np.cross(mesh.normals, arrays.random((count, 3), np.float32) - np.float32(0.5))
@@ -34,10 +44,10 @@ def decimated(survey: Survey, mesh: Mesh, voxel: float) -> tuple[np.ndarray, ...
     keys = 2 * ((cells[:, 0] << 40) + (cells[:, 1] << 20) + cells[:, 2]) + flat
     order = arrays.permutation(count)
     kept = np.sort(order[np.unique(keys[order], return_index=True)[1]])
-    return points[kept], mesh.normals[kept], mesh.pixels[kept]
+    return Samples(points[kept], mesh.normals[kept], mesh.pixels[kept])
 
 
-def over_quads(survey: Survey, mesh: Mesh, density: float) -> tuple[np.ndarray, ...]:
+def over_quads(survey: Survey, mesh: Mesh, density: float) -> Samples:
     """Points spread over the faces, as a mesh is sampled when it is read."""
     arrays, corners = survey.dice.arrays, mesh.vertices[mesh.quads]
     diagonals = np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])
@@ -47,19 +57,18 @@ def over_quads(survey: Survey, mesh: Mesh, density: float) -> tuple[np.ndarray, 
     weights = np.stack([(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v], axis=1)
     nearest = mesh.quads[chosen, weights.argmax(1)]
     points = np.einsum("ij,ijk->ik", weights, corners.take(chosen, axis=0))
-    return points, mesh.normals.take(nearest, axis=0), mesh.pixels[nearest]
+    return Samples(points, mesh.normals.take(nearest, axis=0), mesh.pixels[nearest])
 
 
 def dress(
     survey: Survey,
-    points: np.ndarray,
-    normals: np.ndarray,
-    pixels: np.ndarray,
+    samples: Samples,
     echoes: Echoes,
     voxel: float,
     misfit: float | None,
 ) -> Capture:
     """Label each point by the surface under it, and colour it from about `misfit` metres aside."""
+    points, normals, pixels = samples
     sources = echoes.take(pixels)
 
     def under(at: np.ndarray) -> Hits:

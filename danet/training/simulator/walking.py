@@ -36,10 +36,10 @@ def fused(survey: Survey) -> Capture:
     mesh = fuse(frames, _bounds(survey, 2.2), voxel, band, dice(0.1, 0.7), closed=False)
     mesh = roughen(survey, mesh, echoes, dice(0.2, 1.1), dice.whole(0, 1))
     if survey.detail > 1:
-        spots = over_quads(survey, mesh, survey.detail / voxel**2)
+        samples = over_quads(survey, mesh, survey.detail / voxel**2)
     else:
-        spots = decimated(survey, mesh, voxel)
-    capture = dress(survey, *spots, echoes, voxel, misfit=dice(0, 0.03))
+        samples = decimated(survey, mesh, voxel)
+    capture = dress(survey, samples, echoes, voxel, misfit=dice(0, 0.03))
     blurred = local_mean(capture.points, capture.colors, dice(0.02, 0.045))[0]
     capture = develop(survey, capture._replace(colors=blurred), 1, dice(0.04, 0.24))
     capture = _add_specks(survey, _tear(survey, capture, upwards))
@@ -92,8 +92,8 @@ def _sampled_mesh(
         frames, bounds, voxel, dice(1.8, 2.6) * voxel, 0.01 if closed else 0.1, closed=closed
     )
     mesh = roughen(survey, mesh, echoes, dice(0.2, 1.2), dice.whole(1, 3))
-    spots = over_quads(survey, mesh, 0.8 * survey.density)
-    return dress(survey, *spots, echoes, voxel, dice(0, 0.025) if colored else None)
+    samples = over_quads(survey, mesh, 0.8 * survey.density)
+    return dress(survey, samples, echoes, voxel, dice(0, 0.025) if colored else None)
 
 
 def _bounds(survey: Survey, margin: float) -> np.ndarray:
@@ -143,7 +143,9 @@ def _tear(survey: Survey, capture: Capture, upwards: bool) -> Capture:
         beyond = np.maximum(low - points[:, :2], points[:, :2] - high).max(1)
         lost |= beyond > dice(0.7, 1.6) + 2 * ragged
     if not upwards and len(survey.premises.floors) == 1 and dice.chance(0.75):
-        top = dice(1.7, 2.7) + dice(0.1, 0.5) * survey.noise(points * np.float32([1, 1, 0]), 1.1)
+        top = dice(1.7, 2.7) + dice(0.1, 0.5) * survey.noise(
+            points * np.array([1, 1, 0], np.float32), 1.1
+        )
         lost |= points[:, 2] > top + ragged
         if dice.chance(0.7):
             lost |= capture.labels == CEILING

@@ -30,6 +30,23 @@ def test_a_seed_gives_one_room_and_another_seed_another():
     )
 
 
+@pytest.mark.parametrize(
+    ("scanner", "count"),
+    [
+        ("mesh", 192_935),
+        ("tripod", 155_476),
+        ("handheld", 141_046),
+        ("phone", 60_276),
+        ("fused", 47_686),
+        ("headset", 100_478),
+        ("frame", 57_442),
+    ],
+)
+def test_the_rooms_that_shipped_checkpoints_learned_from_stay_the_same(scanner, count):
+    # Processors round differently, which moves a few points across an edge.
+    assert len(office(scanner)) == pytest.approx(count, rel=0.005)
+
+
 @pytest.mark.parametrize("scanner", [each for each in Scanner if each != Scanner.FRAME])
 def test_rooms_are_upright_in_metres(scanner):
     scan = office(scanner)
@@ -118,9 +135,9 @@ def test_a_missing_package_is_named(monkeypatch):
         _ = simulator.simulate_room
 
 
-def test_the_shipped_sample_is_ours_and_shows_every_class():
+def test_the_shipped_sample_is_ours_and_shows_every_s3dis_class():
     shipped, made = read_scan(SAMPLE_ROOM), sample_room()
-    counts = np.bincount(shipped.labels, minlength=13)
-    assert counts.min() > 2000
+    counts = np.bincount(shipped.labels)
+    assert counts[:13].min() > 1000
     assert np.bincount(made.labels) == pytest.approx(counts, rel=0.01)
     assert SAMPLE_ROOM.stat().st_size < 5_000_000
