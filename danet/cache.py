@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,7 @@ from danet.errors import FileError
 Arrays = dict[str, np.ndarray]
 
 _FORMAT_VERSION = 1  # raise it whenever a preparation changes
+_CHECKSUM = "cache checksum"
 
 
 def cache_folder() -> Path:
@@ -29,10 +31,21 @@ def cached(files: Iterable[Path], settings: object, prepare: Callable[[], Arrays
     key = hashlib.sha256(ascii((_FORMAT_VERSION, settings, stamps)).encode()).hexdigest()[:24]
     path = cache_folder() / "prepared" / f"{key}.safetensors"
     with suppress(OSError, SafetensorError):
-        return load_file(path)
+        arrays = load_file(path)
+        stored = arrays.pop(_CHECKSUM, None)  # the first release wrote none
+        if stored is None or stored == _checksum(arrays):
+            return arrays
     arrays = {name: np.ascontiguousarray(array) for name, array in prepare().items()}
     with suppress(OSError, FileError, SafetensorError):  # a full disk costs only time
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as draft:
-            save_file(arrays, draft)
+            save_file(arrays | {_CHECKSUM: _checksum(arrays)}, draft)
     return arrays
+
+
+def _checksum(arrays: Arrays) -> np.ndarray:
+    checksum = 0
+    for name, array in sorted(arrays.items()):
+        checksum = zlib.crc32(f"{name} {array.dtype} {array.shape}".encode(), checksum)
+        checksum = zlib.crc32(array.data, checksum)
+    return np.array([checksum], np.int64)
