@@ -52,6 +52,8 @@ class Classification:
 
     def network_density(self, level: int = 0) -> np.ndarray:
         """The density that DAConv is given on `level`, carried to each point of the scan."""
+        if not 0 <= level < self.level_count:
+            raise DanetError(f"There is no level {level}, only 0 to {self.level_count - 1}.")
         positions = self._positions
         for link in self._pyramid.links[:level]:
             positions = positions[link.centres]

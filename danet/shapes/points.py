@@ -17,7 +17,11 @@ from danet.scan import Scan
 
 _PLAIN_INPUTS = 4  # the position, and a constant
 _CANDIDATES = 10  # for each point that is kept
-_Y_UP_NAMES = re.compile(r"([a-z_]+_\d{4}|[0-9a-f]{20,})\.txt", re.I)
+_MODELNET40 = (
+    "airplane|bathtub|bed|bench|bookshelf|bottle|bowl|car|chair|cone|cup|curtain|desk|door|dresser|"
+    "flower_pot|glass_box|guitar|keyboard|lamp|laptop|mantel|monitor|night_stand|person|piano|"
+    "plant|radio|range_hood|sink|sofa|stairs|stool|table|tent|toilet|tv_stand|vase|wardrobe|xbox"
+)
 
 
 def input_count(card: Card) -> int:
@@ -29,7 +33,12 @@ def up_of(scan: Scan, up: Axis | str | None = None) -> Axis:
     """`up` if given; Y for a file named as in resampled ModelNet or ShapeNet part; else Z."""
     if up is not None:
         return Axis.parse(up)
-    return Axis.Y if scan.path and _Y_UP_NAMES.fullmatch(scan.path.name) else Axis.Z
+    if scan.path is None:
+        return Axis.Z
+    # Any word would not do: "scan_0001.txt" and "statue_2024.txt" are no part of a data set.
+    classes = f"{_MODELNET40}|{re.escape(scan.path.absolute().parent.name)}"
+    y_up_names = rf"(({classes})_\d{{4}}|[0-9a-f]{{20,}})\.txt"
+    return Axis.Y if re.fullmatch(y_up_names, scan.path.name, re.IGNORECASE) else Axis.Z
 
 
 def shape_points(scan: Scan, count: int, up: Axis) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -103,3 +104,22 @@ def test_the_card_states_the_true_score_and_sparse_shapes_lose_little(data, mode
     assert (len(test.shapes), accuracy) == (908, pytest.approx(stated, abs=0.005))
     sparse = [thinned(shape, 128, seed) for seed, shape in enumerate(test.shapes)]
     assert score_shapes(replace(test, shapes=sparse), modelnet10).overall > accuracy - 0.04
+
+
+@pytest.mark.parametrize(
+    ("path", "up"),
+    [
+        ("sofa_0678.txt", "y"),
+        ("widget/widget_0001.txt", "y"),
+        ("scans/scan_0001.txt", "z"),
+        ("statue_2024.txt", "z"),
+    ],
+)
+def test_only_a_data_sets_own_names_mean_y_up(path, up):
+    assert danet.classify(danet.Scan.from_points(np.eye(3), path=Path(path))).up == up
+
+
+@pytest.mark.parametrize("level", [-1, 9])
+def test_a_level_that_does_not_exist_is_refused(level):
+    with pytest.raises(danet.DanetError, match="no level"):
+        danet.classify(danet.Scan.from_points(np.eye(3))).network_density(level)
