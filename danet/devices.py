@@ -30,9 +30,9 @@ def available_devices() -> list[str]:
     return [*cuda, *(["mps"] if torch.backends.mps.is_available() else []), "cpu"]
 
 
-def choose_device(name: str = "auto") -> torch.device:
+def choose_device(name: str | torch.device = "auto") -> torch.device:
     """`auto` is the first device that works. Why it passes over a GPU is logged as a warning."""
-    devices, name = available_devices(), name.lower()
+    devices, name = available_devices(), str(name).lower()
     if name == "auto":
         for device in map(torch.device, devices[:-1]):
             if (fault := fault_of(device)) is None:

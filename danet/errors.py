@@ -39,6 +39,10 @@ class NotARoomError(DanetError):
     """A scan is too unlike a room for its classes to mean anything."""
 
 
+class FloorError(DanetError):
+    """The floor height that was given is nowhere near the scan."""
+
+
 class OutOfMemoryError(DanetError, MemoryError):
     """The computer or its GPU has too little free memory."""
 

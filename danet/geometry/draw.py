@@ -8,6 +8,7 @@ from danet.geometry.voxels import read_only
 
 _HASHES = 1 << 63
 _FIRST_FACTOR, _SECOND_FACTOR = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
+_BLOCK = 1024
 _SPARE = 1.1  # so that one pass nearly always finds enough
 
 
@@ -45,10 +46,13 @@ def _hash(x: np.uint32, y: np.uint32, z: np.uint32) -> np.int64:
 def _below(start: int, stop: int, bits: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
     """The hashes up to `limit`, and their points. Only the filled pages cost memory."""
     hashes, points = np.empty(stop - start, np.int64), np.empty(stop - start, np.int64)
-    found = 0
-    for point in range(np.uint64(start), np.uint64(stop)):
-        hashed = _hash(bits[point, 0], bits[point, 1], bits[point, 2])
-        if hashed <= limit:
-            hashes[found], points[found] = hashed, point
-            found += 1
+    block, found = np.empty(_BLOCK, np.int64), 0
+    for first in range(start, stop, _BLOCK):
+        count, rows = min(_BLOCK, stop - first), bits[first:].ravel()
+        for at in range(count):  # a loop of its own, which LLVM can vectorise
+            block[at] = _hash(rows[3 * at], rows[3 * at + 1], rows[3 * at + 2])
+        for at in range(count):
+            if block[at] <= limit:
+                hashes[found], points[found] = block[at], first + at
+                found += 1
     return hashes[:found].copy(), points[:found].copy()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from danet.errors import DanetError
+from danet.errors import DanetError, FloorError
 from danet.geometry.orientation.frame import METRES_PER_UNIT, Axis, Orientation, Units
 from danet.scan import Scan
 
@@ -104,7 +104,7 @@ class _Gauge:
         low, high = float(heights.min()), float(heights.max())
         if not low - FLOOR_REACH <= height <= high + FLOOR_REACH:
             first, last = sorted(map(self.coordinate, (low, high)))
-            raise DanetError(
+            raise FloorError(
                 f"A floor at {coordinate:g} is nowhere near the scan, "
                 f"which lies between {first:z.1f} and {last:z.1f} on its up axis."
             )
