@@ -17,6 +17,28 @@ MAX_COORDINATE = 1e12
 
 
 @dataclass(frozen=True, eq=False)
+class Texture:
+    """The pictures on a mesh, which colour the points that are sampled between its vertices."""
+
+    images: tuple[np.ndarray, ...]  # each (height, width, 3) uint8
+    image: np.ndarray  # (n,) which of them each vertex lies on, or -1
+    uv: np.ndarray  # (n, 2) float32, from the bottom left; outside 0 to 1 the picture repeats
+
+    def subset(self, chosen: np.ndarray) -> "Texture":
+        return Texture(self.images, self.image[chosen], self.uv[chosen])
+
+    def paint(self, colors: np.ndarray) -> None:
+        """Set the rows of `colors` whose points lie on a picture."""
+        for number, pixels in enumerate(self.images):
+            if not (on_it := self.image == number).any():
+                continue
+            uv, size = self.uv[on_it], np.array(pixels.shape[1::-1])
+            uv = np.where(np.abs(uv - 0.5) > 0.501, uv % 1, uv)
+            column, row = (uv * size).astype(np.int64).clip(0, size - 1).T
+            colors[on_it] = pixels[-1 - row, column]
+
+
+@dataclass(frozen=True, eq=False)
 class Scan:
     """Finite points in file order, in read-only arrays. Build one with `from_points`."""
 
@@ -38,6 +60,8 @@ class Scan:
     # (3,) float64. Ones, unless the file's axes differ in unit, as with Z in feet or X in degrees.
     stretch: np.ndarray = field(default_factory=lambda: np.ones(3))
     metres_per_unit: float | None = None  # of `positions`, if the file states it
+    up: str | None = None  # the axis, such as "y", if the format states it
+    texture: Texture | None = None
 
     def __post_init__(self) -> None:
         if self.precise is not None and not self._is_rounded_from(self.precise):
@@ -155,6 +179,7 @@ class Scan:
             self,
             fields={name: values[chosen] for name, values in self.fields.items()},
             faces=faces if faces is not None and len(faces) else None,
+            texture=self.texture and self.texture.subset(chosen),
             **picked,
         )
 
@@ -182,7 +207,7 @@ def color_bytes(colors: np.ndarray) -> np.ndarray:
 
     def exceed(end: float) -> bool:
         # Black is the same on every scale, so it has no say.
-        return 5 * np.count_nonzero(colors > end) > np.count_nonzero(colors > 0)
+        return bool(5 * np.count_nonzero(colors > end) > np.count_nonzero(colors > 0))
 
     # Filters overshoot a little, so each scale reaches somewhat past its end.
     if colors.dtype.kind != "f":

@@ -84,6 +84,8 @@ def _explained(path: Path) -> Iterator[None]:
         raise ScanError(path, f"it cannot be read ({error.strerror or error})") from error
     except MemoryError as error:
         raise ScanError(path, "there is not enough memory to read it") from error
+    except ImportError as error:
+        raise ScanError(path, f"a package that reads it is missing ({error})") from error
     except Exception as error:  # Each format's library has its own ways to fail on a bad file.
         detail = " ".join(str(error).split())[:120] or type(error).__name__
         raise ScanError(path, f"it is damaged or cut off ({detail})") from error

@@ -13,7 +13,7 @@ from danet.errors import DanetError
 from danet.fields import Field
 from danet.names import unique_names
 from danet.progress import Progress
-from danet.scan import Scan, are_labels, check_count
+from danet.scan import Scan, are_labels, check_count, is_whole
 
 Columns = dict[str, np.ndarray]
 
@@ -35,7 +35,9 @@ _COLOR_NAMES = (
     ("rf", "gf", "bf"),  # CloudCompare
     ("rgb:0", "rgb:1", "rgb:2"),  # ParaView
 )
+PACKED_COLOR = ("rgb", "rgba")
 SPLAT_COLOR = ("f_dc_0", "f_dc_1", "f_dc_2")
+SPLAT_GAIN = 0.2820948  # a colour is 0.5 and this times its term
 _RESULT = {PREDICTION, "confidence", "density"}  # every saved result has these
 _LEGEND_VERSION = 1
 CHUNK = 1 << 18
@@ -84,8 +86,11 @@ def to_scan(
     check_count(len(xyz))
 
     colors = next((found for group in _COLOR_NAMES if (found := take(group)) is not None), None)
+    packed = next((spelling[name] for name in PACKED_COLOR if name in spelling), None)
+    if colors is None and packed and (colors := _unpacked(rest[packed])) is not None:
+        del rest[packed]
     if colors is None and all(name in rest for name in SPLAT_COLOR):
-        colors = (0.5 + 0.2820948 * np.stack([rest[name] for name in SPLAT_COLOR], 1)).clip(0, 1)
+        colors = (0.5 + SPLAT_GAIN * np.stack([rest[name] for name in SPLAT_COLOR], 1)).clip(0, 1)
     if colors is not None and not (colors[0].any() or colors.any()):
         colors = None
 
@@ -112,6 +117,18 @@ def to_scan(
         copy=False,
         **details,
     )
+
+
+def _unpacked(packed: np.ndarray) -> np.ndarray | None:
+    """PCL's colour: the low three bytes of an integer, or of a float with that integer's bits."""
+    if packed.itemsize < 4 and packed.any():
+        return None
+    if packed.dtype.kind == "f":
+        # A float of this kind prints as 4.2108e+06, which is whole only by rounding.
+        rounded = (packed % 100 == 0).all() and (packed[packed > 0] >= 1e6).all()
+        integer = is_whole(packed) and np.abs(packed).max() < 1 << 32 and not rounded
+        packed = packed if integer else packed.astype(np.float32).view(np.uint32)
+    return (packed.astype(np.int64)[:, None] >> [16, 8, 0]).astype(np.uint8)
 
 
 def label_name(names: Iterable[str]) -> str | None:

@@ -27,6 +27,7 @@ _LOCAL = (
     'LOCAL_CS["unknown",LOCAL_DATUM["unknown",0],UNIT["metre",1],AXIS["X",EAST],AXIS["Y",NORTH]]'
 )
 _HEIGHT = 'VERT_CS["unknown",VERT_DATUM["unknown",2005],UNIT["metre",1],AXIS["Up",UP]]'
+_USUAL_UNITS = (1, 0.01, 0.001, 0.3048)  # in metres, which any other is brought to
 _WIDEST_DEGREES = 1.0  # a wider scan has lengths under a system that a program filled in
 
 
@@ -48,9 +49,16 @@ def with_stated_units(scan: Scan) -> Scan:
         return scan
     if crs.is_geographic:
         return _in_metres(scan, crs, across, heights[0] if heights else 1)
-    if heights and not math.isclose(heights[0], across, rel_tol=1e-4):  # two feet differ by less
-        scan = scan.stretched([1, 1, heights[0] / across])
-    return replace(scan, metres_per_unit=across)
+    up = heights[0] if heights else across
+    unit = across if any(_same(across, usual) for usual in _USUAL_UNITS) else 1.0
+    stretch = [1 if _same(each, unit) else each / unit for each in (across, up)]
+    if stretch != [1, 1]:
+        scan = scan.stretched([stretch[0], *stretch])
+    return replace(scan, metres_per_unit=unit)
+
+
+def _same(unit: float, other: float) -> bool:
+    return math.isclose(unit, other, rel_tol=1e-4)  # the two feet differ by less
 
 
 def _in_metres(scan: Scan, crs: CRS, radians: float, metres_up: float) -> Scan:

@@ -27,6 +27,7 @@ class Dialect:
     names: list[str] | None  # from the header, if there is one
     lines_above: int  # the first row of points
     count: int | None  # from a line that holds only the number of points
+    indexed: bool = False  # without names: the first column only numbers the rows
 
 
 def find_dialect(opening: list[bytes]) -> Dialect:
@@ -60,10 +61,12 @@ def find_dialect(opening: list[bytes]) -> Dialect:
     while start and (_is_rowlike(rows[start - 1]) or not any(rows[start - 1])):
         start -= 1
     if len(full) > 1 and _numbers_the_columns(rows[full[0]], rows[full[1]], decimal):
-        return Dialect(Layout(width, separator, decimal, words), None, full[0] + 1, None)
+        layout = Layout(width, separator, decimal, words)
+        return Dialect(layout, None, full[0] + 1, None, indexed=not rows[full[0]][0])
     above = [line for line in lines[:start] if line.strip()]
     count = next((int(line) for line in above if re.fullmatch(r"\s*[0-9]{1,18}\s*", line)), None)
-    names = _header(above, separator, width)
+    numbered = len(set(columns[0])) == len(full) > 1 and all(map(str.isdecimal, columns[0]))
+    names = _header(above, separator, width, numbered and any(columns[-1]))
     return Dialect(Layout(width, separator, decimal, words), names, start, count)
 
 
@@ -124,7 +127,8 @@ def _check_no_thousands(cells: tuple[str, ...], decimal: str) -> None:
         )
 
 
-def _header(above: list[str], separator: str, width: int) -> list[str] | None:
+def _header(above: list[str], separator: str, width: int, numbered: bool) -> list[str] | None:
+    """`numbered` says that rows may start with an index, which pandas and R give no name."""
     for line in reversed(above):
         text = re.sub(r"[\s_]*(\(.*?\)|\[.*?\])", "", line).lstrip("#/% ")  # units, comment marks
         text = re.sub(r"^\w+: ", "", text)
@@ -133,6 +137,8 @@ def _header(above: list[str], separator: str, width: int) -> list[str] | None:
         for names in named:
             if len(names) >= width and not any(names[width:]):
                 return names[:width]
+            if len(names) == width - 1 and numbered:
+                return ["index", *names]
             if len(names) == width - 1 and separator != " ":  # rows that end in a separator
                 return [*names, ""]
         if named and not _is_comment(line):

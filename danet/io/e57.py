@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from danet.errors import DanetError
-from danet.io.columns import AXES, CHUNK, NORMAL, RGB, Columns, cut_off, to_scan
-from danet.io.stations import HAS_COLOR, fill_colors, leaving_out_misses
+from danet.io.columns import AXES, CHUNK, NORMAL, RGB, Columns, cut_off, leaving_out, to_scan
+from danet.io.stations import HAS_COLOR, MISSES, fill_colors
 from danet.progress import Progress
 from danet.scan import Scan, check_count
 
@@ -64,8 +64,9 @@ def _read_image(image: Any, progress: Progress) -> Scan:
                 columns[name][span] = values
     if done < total:
         raise cut_off(total, done)
+    missed &= np.count_nonzero(missed) > 1  # one point at 0, 0, 0 may be a model's corner
     real = np.isfinite(columns["x"]) & ~missed
-    notes = fill_colors(columns, colored, real) + leaving_out_misses(columns, missed)
+    notes = fill_colors(columns, colored, real) + leaving_out(columns, missed, MISSES)
     crs = _value(root, "coordinateMetadata", "").strip()
     return to_scan(columns, notes=notes, crs=crs, metres_per_unit=1.0)
 
@@ -106,7 +107,7 @@ def _convert(raw: Columns, scan: Any, nodes: dict[str, Any]) -> Columns:
         flat = reach * np.cos(elevation)
         xyz = np.stack([flat * np.cos(azimuth), flat * np.sin(azimuth), reach * np.sin(elevation)])
         invalid = raw.get("sphericalInvalidState")
-    missed = ~xyz.any(axis=0)
+    missed = np.count_nonzero(xyz, axis=0) == 0
     rotation = _rotation(scan)
     xyz = rotation @ xyz + [[_value(scan, f"pose/translation/{axis}", 0.0)] for axis in AXES]
     if invalid is not None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from danet.errors import ScanError
 from danet.io.formats import format_of
 
-_NO_SCAN = re.compile(r"\..*|(readme|licen[cs]e|.*_alignmentAngle)\.txt", re.I)
+_NO_SCAN = re.compile(r"\..*|(readme|licen[cs]e|.*_alignmentAngle|cameras|images)\.txt", re.I)
 
 
 def find_scans(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:

@@ -21,12 +21,16 @@ FORMATS = (
     Format("E57", "e57", (".e57",)),
     Format("PCD", "pcd", (".pcd",)),
     Format("OFF", "off", (".off",)),
+    Format("OBJ", "models", (".obj",)),
+    Format("glTF", "models", (".glb", ".gltf")),
+    Format("PTX", "ptx", (".ptx",)),
     Format("NumPy", "npy", (".npy",), writable=True),
     Format("CSV", "text", (".csv",), writable=True),
     Format("Text", "text", (".txt", ".xyz", ".pts", ".asc", ".tsv", ".xyzi", ".xyzn", ".xyzrgb")),
 )
+_COLMAP = Format("COLMAP", "colmap", ())
 _BY_SUFFIX = {suffix: format for format in FORMATS for suffix in format.suffixes}
 
 
 def format_of(path: Path) -> Format | None:
-    return _BY_SUFFIX.get(path.suffix.lower())
+    return _COLMAP if path.name.lower() == "points3d.bin" else _BY_SUFFIX.get(path.suffix.lower())

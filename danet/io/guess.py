@@ -28,7 +28,7 @@ def name_columns(columns: Sequence[np.ndarray], remedy: str, pts: bool = False) 
     if normals := [i for i in free_triples() if _are_normals(some[i : i + 3])]:
         names |= enumerate(NORMAL, normals[0])
     if starts := [i for i in free_triples() if _may_be_colors(some[i : i + 3])]:
-        start = 4 if pts and 4 in starts else _likeliest(starts, some)
+        start = _likeliest(starts, some, 4 if pts and 4 in starts else None)
         if start is None:
             options = " or ".join(f"{i + 1} to {i + 3}" for i in starts[:2])
             raise DanetError(f"its colour may be in columns {options}; {remedy}")
@@ -80,12 +80,12 @@ def _is_opaque(values: np.ndarray) -> bool:
     return bool((values == 255).all() or (values == 65535).all())
 
 
-def _likeliest(starts: list[int], some: Sequence[np.ndarray]) -> int | None:
-    """Which of the columns at which a colour could start is the one, if that is plain."""
+def _likeliest(starts: list[int], some: Sequence[np.ndarray], usual: int | None) -> int | None:
+    """Which of the columns at which a colour could start is plainly the one, or else `usual`."""
     first = starts[0]
     if len(starts) == 1:
         return first
-    if starts[1] == first + 1:
+    if starts[1] == first + 1 and usual is None:
         before, middle, after = some[first], np.array(some[first + 1 : first + 3]), some[first + 3]
         constant = [bool(values.min() == values.max()) for values in (before, after)]
         if _is_opaque(after) or not middle.any():
@@ -98,7 +98,7 @@ def _likeliest(starts: list[int], some: Sequence[np.ndarray]) -> int | None:
             return first + 1 if constant[0] else first
     # In a real scan red, green and blue rise and fall together far more than anything else does.
     if len(some[0]) < 50:
-        return None
+        return usual
     fits = np.nan_to_num([np.corrcoef(some[i : i + 3]).min() for i in starts])
     second, best = np.sort(fits)[-2:]
-    return starts[fits.argmax()] if best > 0.7 and best - second > 0.3 else None
+    return starts[fits.argmax()] if best > 0.7 and best - second > 0.3 else usual

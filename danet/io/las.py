@@ -21,7 +21,7 @@ from danet.io.columns import (
 )
 from danet.io.las_checks import DAMAGED, check_chunks, check_header
 from danet.io.las_extra import column_names, extra_bytes_of, with_gaps
-from danet.io.las_writer import OURS, RETURNS, write
+from danet.io.las_writer import OURS, RETURNS, laz_backend, write
 from danet.progress import Progress, part
 from danet.scan import Scan, check_count
 
@@ -31,7 +31,7 @@ __all__ = ["read", "write"]
 def read(path: Path, progress: Progress) -> Scan:
     with path.open("rb") as file:
         check_header(file)
-        with laspy.open(file, closefd=False) as reader:
+        with laspy.open(file, closefd=False, laz_backend=laz_backend()) as reader:
             header = reader.header
             check_count(header.point_count)
             if header.are_points_compressed:

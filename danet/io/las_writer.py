@@ -11,11 +11,17 @@ from laspy.vlrs.vlrlist import VLRList
 
 from danet.io.columns import CHUNK, RGB, Columns, Export, legend_to_json, spans
 from danet.io.las_extra import declare_extra_bytes, plan_extra_bytes, state_ranges
+from danet.process import was_forked
 from danet.progress import Progress
 from danet.scan import Scan, color_bytes, is_whole
 
 OURS = "DANetStudio"
 RETURNS = ("return_number", "number_of_returns")
+
+
+def laz_backend() -> laspy.LazBackend:
+    """A forked process has lost the threads that the parallel one would wait for."""
+    return laspy.LazBackend.Lazrs if was_forked() else laspy.LazBackend.LazrsParallel
 
 
 def write(export: Export, path: Path, progress: Progress) -> None:
@@ -45,7 +51,7 @@ def _write(export: Export, path: Path, progress: Progress) -> None:
     with (
         path.open("wb+") as file,
         laspy.LasWriter(
-            file, header, do_compress=compress, closefd=False, encoding_errors="ignore"
+            file, header, compress, laz_backend(), closefd=False, encoding_errors="ignore"
         ) as writer,
     ):
         for span in spans(len(scan), progress, "Writing"):

@@ -4,19 +4,34 @@ from dataclasses import replace
 
 import numpy as np
 
-from danet.scan import Scan
+from danet.scan import Scan, color_bytes
 
 MAX_SURFACE_POINTS = 5_000_000
 
 
-def triangles(corners: np.ndarray, starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Cut into fans the polygons `corners[start : start + size]`."""
+def triangles(
+    corners: np.ndarray, starts: np.ndarray, sizes: np.ndarray, step: int = 1
+) -> np.ndarray:
+    """Cut into fans the polygons `corners[start::step][:size]`."""
     if (sizes == 3).all():
-        return np.stack([corners[starts + i] for i in range(3)], axis=1)
+        return np.stack([corners[i * step :][starts] for i in range(3)], axis=1)
     counts = np.maximum(sizes.astype(np.int64) - 2, 0)
     first = np.repeat(starts, counts)
-    second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(counts) - counts, counts)
-    return np.stack([corners[first], corners[second], corners[second + 1]], axis=1)
+    second = first + step * (
+        1 + np.arange(len(first)) - (np.cumsum(counts) - counts).repeat(counts)
+    )
+    return np.stack([corners[first], corners[second], corners[second + step]], axis=1)
+
+
+def with_face_colors(scan: Scan, colors: np.ndarray) -> Scan:
+    """`scan` with each vertex in the mean colour of its faces."""
+    if scan.faces is None or len(scan.faces) != len(colors) or not colors.any():
+        return scan
+    corners, colors = scan.faces.ravel(), color_bytes(colors)
+    uses = np.bincount(corners, minlength=len(scan))[:, None]
+    sums = np.stack([np.bincount(corners, c.repeat(3), len(scan)) for c in colors.T], axis=1)
+    means = np.where(uses, sums / np.maximum(uses, 1), np.median(colors, axis=0))
+    return replace(scan, colors=means.round().astype(np.uint8))
 
 
 def with_surface(scan: Scan, spacing: float | None = None, *, in_file_order: bool = False) -> Scan:
@@ -50,8 +65,11 @@ def with_surface(scan: Scan, spacing: float | None = None, *, in_file_order: boo
         return np.concatenate([values, samples.astype(values.dtype)])
 
     # Labels and fields cannot be blended, so a sample has those of its nearest corner.
-    dense = replace(scan, faces=None).subset(np.concatenate([np.arange(len(scan)), nearest]))
+    every = np.concatenate([np.arange(len(scan)), nearest])
+    dense = replace(scan, faces=None, texture=None).subset(every)
     colors = None if scan.colors is None else blended(scan.colors)
+    if colors is not None and (texture := scan.texture) is not None:
+        replace(texture, uv=blended(texture.uv), image=texture.image[every]).paint(colors)
     return replace(dense, positions=blended(scan.positions), colors=colors, precise=None)
 
 

@@ -10,14 +10,13 @@ import numpy as np
 from pypcd4 import Encoding, MetaData, PointCloud
 
 from danet.errors import DanetError
-from danet.io.columns import NORMAL, RGB, Columns, cut_off, to_scan
+from danet.io.columns import NORMAL, PACKED_COLOR, Columns, cut_off, to_scan
 from danet.io.records import as_declared, bytes_left, read_records
 from danet.names import unique_names
 from danet.progress import Progress
-from danet.scan import Scan, check_count, is_whole
+from danet.scan import Scan, check_count
 
 _NAMES = dict(zip(("normal_x", "normal_y", "normal_z"), NORMAL, strict=True))
-_PACKED = ("rgb", "rgba")
 _MAX_VALUES = 10_000  # a point; PCL's largest descriptor has 1,980
 _MAX_LZF_RATIO = 100  # the format cannot pack more than 264 bytes into 3
 
@@ -33,14 +32,7 @@ def read(path: Path, progress: Progress) -> Scan:
         else:
             progress(0, "Reading")
             values = _read_compressed(file, header)
-    columns: Columns = {}
-    for name, column in values.items():
-        if name.lower() in _PACKED and column.itemsize == 4:
-            packed = column.view(np.uint32)
-            columns |= {c: (packed >> 16 - 8 * i).astype(np.uint8) for i, c in enumerate(RGB)}
-        elif not _is_padding(name):
-            columns[_NAMES.get(name, name)] = column
-    return to_scan(columns)
+    return to_scan({_NAMES.get(k, k): v for k, v in values.items() if not _is_padding(k)})
 
 
 def _is_padding(name: str) -> bool:
@@ -77,13 +69,9 @@ def _read_text(file: BinaryIO, header: MetaData, progress: Progress) -> Columns:
     texts = read_exactly(file, sum(header.count), header.points, bytes_left(file), progress)
     columns = {}
     for name, values in zip(layout.names or (), texts, strict=True):
-        if name.lower() not in _PACKED:
-            columns[name] = as_declared(name, values, layout[name])
-        # Some versions of PCL print a packed colour as an integer under TYPE F.
-        elif layout[name].kind != "f" or (is_whole(values) and 1 << 24 <= values.max() < 1 << 32):
-            columns[name] = values.astype(np.int64).astype(np.uint32)
-        else:
-            columns[name] = values.astype(np.float32)
+        # PCL may print a packed colour as an integer under TYPE F, which float32 would round.
+        packed = name.lower() in PACKED_COLOR and layout[name].kind == "f"
+        columns[name] = as_declared(name, values, np.dtype(float) if packed else layout[name])
     return columns
 
 

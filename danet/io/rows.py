@@ -122,12 +122,18 @@ def read_exactly(
 
 def ragged_rows(file: BinaryIO, count: int, what: str) -> tuple[np.ndarray, np.ndarray]:
     """The next `count` rows of any width: all their numbers, and where each row starts and ends."""
+    values, bounds = ragged(b"".join(blocks(file, count)))
+    if len(bounds) <= count:
+        raise cut_off(count, len(bounds) - 1, what)
+    return values, bounds
+
+
+def ragged(text: bytes) -> tuple[np.ndarray, np.ndarray]:
+    """As `ragged_rows`, of all rows in `text`."""
     import pyarrow.compute as pc
 
-    lines = pc.ascii_trim_whitespace(_lines(b"".join(blocks(file, count))).cast(pa.string()))
+    lines = pc.ascii_trim_whitespace(_lines(text).cast(pa.string()))
     cells = pc.ascii_split_whitespace(lines.filter(pc.not_equal(lines, "")))
-    if len(cells) < count:
-        raise cut_off(count, len(cells), what)
     return cells.flatten().cast(pa.float64()).to_numpy(), cells.offsets.to_numpy()
 
 

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from statistics import median_low
 
 import numpy as np
 import pyarrow as pa
@@ -46,9 +47,10 @@ def read(annotations: Path, progress: Progress) -> Scan:
                     yield block
 
     size = sum(path.stat().st_size for path in files)
+    layout, names = _layout(max(files, key=lambda path: path.stat().st_size))
     parts = []
     try:
-        for rows in parse_blocks(every_block(), Layout(6), size, progress):
+        for rows in parse_blocks(every_block(), layout, size, progress):
             parts.append(rows)
     except DanetError as error:
         raise DanetError(f"{owners[len(parts)].name}: {error}") from error
@@ -62,13 +64,41 @@ def read(annotations: Path, progress: Progress) -> Scan:
             line, kept = line + parts[i].line_count, kept + counts[i]
         notes += report_skipped(skipped, kept, f" in {path.name}")
     check_count(sum(counts))
-    columns = dict(zip(AXES + RGB, join(parts).columns, strict=True))
+    columns = dict(zip(names, join(parts).columns, strict=True))
     column, classes = _legend(annotations)
+    labels, unknown = _labels_of(files, classes)
+    if unknown:
+        notes.append(
+            f"These are of no known class, and count as clutter: {', '.join(unknown[:10])}."
+        )
+    labels_of_blocks = np.array([labels[path] for path in owners], np.int16)
+    return to_scan(columns | {column: labels_of_blocks.repeat(counts)}, {column: classes}, notes)
+
+
+def _layout(path: Path) -> tuple[Layout, list[str]]:
+    """Six columns as published, or as many as `path` has: CloudCompare adds its fields."""
+    with path.open("rb") as file:
+        widths = [len(line.split()) for line in file.readlines(1 << 12)[:9] if line.strip()]
+    width = max(median_low(widths or [6]), 3)
+    names = AXES + RGB * (width >= 6)
+    return Layout(width), [*names, *(f"column_{i + 1}" for i in range(len(names), width))]
+
+
+def _labels_of(files: list[Path], classes: ClassList) -> tuple[dict[Path, int], list[str]]:
+    """Each file's class, and the names of the files that are clutter for want of one."""
     stems = [stem.casefold() for stem in _file_stems(classes)]
-    other = stems.index("clutter") if "clutter" in stems else UNLABELLED
     index = {stem: i for i, stem in enumerate(stems[:-1])} | {stems[-1]: UNLABELLED}
-    labels = np.array([index.get(_stem(path), other) for path in owners], np.int16)
-    return to_scan(columns | {column: np.repeat(labels, counts)}, {column: classes}, notes)
+    other = index.get("clutter", UNLABELLED)
+    index.setdefault("stairs", other)  # which the published rooms have
+    labels, unknown = {}, []
+    for path in files:
+        # macOS may have taken an accent apart from its letter.
+        name = unicodedata.normalize("NFC", path.stem).casefold()
+        words = name.rsplit("_", 1)[0], re.sub(r"([\W\d_]|copy)+$", "", name)
+        labels[path] = next((index[word] for word in words if word in index), other)
+        if not index.keys() & words:
+            unknown.append(path.name)
+    return labels, unknown
 
 
 def _legend(annotations: Path) -> tuple[str, ClassList]:
@@ -82,11 +112,6 @@ def _file_stems(classes: ClassList) -> list[str]:
     """What each class is called in file names, and last what no class is."""
     words = [re.sub(r"\W", "_", name)[:60] for name in classes.names]
     return unique_names([*words, UNLABELLED_NAME])
-
-
-def _stem(path: Path) -> str:
-    """`chair` of `chair_12.txt`. macOS may have taken an accent apart from its letter."""
-    return unicodedata.normalize("NFC", path.stem).rsplit("_", 1)[0].casefold()
 
 
 def with_labels(scan: Scan, annotations: Path, progress: Progress) -> Scan:

@@ -2,16 +2,10 @@
 
 import numpy as np
 
-from danet.io.columns import RGB, Columns, leaving_out
+from danet.io.columns import RGB, Columns
 
 HAS_COLOR = "has_color"
-
-
-def leaving_out_misses(columns: Columns, at_scanner: np.ndarray) -> list[str]:
-    """A beam that hit nothing is stored as 0, 0, 0. One such point may be a true corner."""
-    if np.count_nonzero(at_scanner) < 2:
-        return []
-    return leaving_out(columns, at_scanner, "at the scanner's own place, which are misses")
+MISSES = "at the scanner's own place, which are beams that hit nothing"
 
 
 def fill_colors(columns: Columns, colored: np.ndarray, real: np.ndarray) -> list[str]:

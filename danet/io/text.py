@@ -2,6 +2,7 @@
 
 import codecs
 import colorsys
+import re
 import unicodedata
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pyarrow as pa
 
 from danet.classes import INDOOR_CLASSES, S3DIS_CLASSES, UNLABELLED, UNLABELLED_NAME, ClassList
 from danet.errors import DanetError
+from danet.io import colmap
 from danet.io.columns import AXES, RGB, Columns, Export, cut_off, spans, to_scan
 from danet.io.dialect import Dialect, find_dialect
 from danet.io.guess import name_columns
@@ -34,6 +36,9 @@ _MAX_CATEGORIES = 256
 
 
 def read(path: Path, progress: Progress) -> Scan:
+    with path.open("rb") as file:
+        if re.match(rb"(#.*\n)*#\s*POINT3D_ID, X, Y, Z", file.read(1000)):
+            return colmap.read_text(path, progress)
     dialect, rows = _read_rows(path, part(progress, 0, 0.9))
     notes = _check_rows(rows, dialect.count)
     words = dialect.layout.words
@@ -42,7 +47,8 @@ def read(path: Path, progress: Progress) -> Scan:
         columns = dict(zip(names, rows.columns, strict=True))
     else:
         numbers = [c for i, c in enumerate(rows.columns) if i not in words and not _is_empty(c)]
-        columns = name_columns(numbers, _REMEDY, pts=path.suffix.lower() == ".pts")
+        index = {"index": numbers.pop(0)} if dialect.indexed else {}
+        columns = name_columns(numbers, _REMEDY, pts=path.suffix.lower() == ".pts") | index
         columns |= {f"text_{i + 1}": rows.columns[i] for i in sorted(words)}
     rows.columns.clear()
 
@@ -105,25 +111,30 @@ def _categories(words: pa.Array) -> tuple[np.ndarray, ClassList] | None:
     if len(encoded.dictionary) > _MAX_CATEGORIES:
         return None
     found = [_class_name(word) for word in encoded.dictionary.to_pylist()]
-    # Classes are matched in any letter case, so each gets its first spelling.
-    spelling = {word.casefold(): word for word in reversed(found) if word}
+    # Each class gets the first of its shortest spellings.
+    spelling = {_key(word): word for word in sorted(found, key=len)[::-1] if word}
     keys, classes = list(S3DIS_CLASSES.names), S3DIS_CLASSES
     if not spelling.keys() <= set(keys):
         known = dict(zip(INDOOR_CLASSES.names, INDOOR_CLASSES.colors, strict=True))
         keys = sorted(spelling)
         colors = tuple(known.get(key) or _hue(i) for i, key in enumerate(keys))
         classes = ClassList(tuple(spelling[key] for key in keys), colors)
-    table = [keys.index(word.casefold()) if word else UNLABELLED for word in found]
+    table = [keys.index(_key(word)) if word else UNLABELLED for word in found]
     return np.array(table, np.int16)[encoded.indices.to_numpy()], classes
 
 
 def _class_name(cell: bytes) -> str:
     """Empty for a cell that says the point has no class."""
     try:
-        word = unicodedata.normalize("NFC", cell.decode().strip())
+        word = unicodedata.normalize("NFC", cell.decode().replace("\0", "").strip())
     except UnicodeDecodeError as error:
         raise DanetError(f"{quote(cell)} is not UTF-8; save the file again as UTF-8") from error
     return "" if word in MISSING or word.casefold() == UNLABELLED_NAME else word
+
+
+def _key(word: str) -> str:
+    """The same for spellings that differ in letter case, letter width or a closing full stop."""
+    return re.sub(r"(?<=\w)\.$", "", unicodedata.normalize("NFKC", word).casefold())
 
 
 def _hue(number: int) -> str:

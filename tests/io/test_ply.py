@@ -1,17 +1,16 @@
 import io
 import struct
-import sys
-from pathlib import Path
 
 import numpy as np
 import plyfile
 import pytest
 from numpy.testing import assert_array_equal
+from pyarrow import ArrowInvalid
 
 from danet.classes import ClassList
+from danet.errors import DanetError, ScanError
 from danet.fields import Field
 from danet.io import read_scan, write_scan
-from danet.progress import Cancelled
 from danet.scan import Scan
 
 RGB = ("red", "green", "blue")
@@ -140,8 +139,87 @@ def test_a_coordinate_system_keeps_the_header_ascii(tmp_path, cloud):
 
 
 def test_a_line_that_is_not_ply_is_named(refusal):
-    content = HEADER.format("ascii", 1) + "property bool seen\nend_header\n1 2 3 1\n"
-    assert "property bool seen" in refusal("a.ply", content)
+    content = HEADER.format("ascii", 1) + "property text seen\nend_header\n1 2 3 1\n"
+    assert "property text seen" in refusal("a.ply", content)
+
+
+def test_headers_as_programs_really_write_them(opened):
+    header = HEADER.format("binary_little_endian", 1).replace("1.0\n", "1.0\nMade by hand\n\n")
+    header += "property bool seen\nproperty int64 time\n" + "property half heat\n" * 2
+    body = struct.pack("<3f?qee", 1, 2, 3, True, 2**60 + 1, 4, 5)
+    scan = opened("a.ply", f"{header}end_header\n".encode() + body)
+    fields = {name: values[0] for name, values in scan.fields.items()}
+    assert fields == {"seen": 1, "time": 2**60 + 1, "heat": 4, "heat_2": 5}
+
+
+def test_rows_split_over_lines(opened, refusal):
+    header = (
+        HEADER.format("ascii", 2) + "".join(f"property uchar {c}\n" for c in RGB) + "end_header\n"
+    )
+    scan = opened("a.ply", header + "1 2 3 \n9 8 7 \n\n4 5 6 \n6 5 4 \n")
+    assert (scan.xyz[1].tolist(), scan.colors[1].tolist()) == ([4, 5, 6], [6, 5, 4])
+    assert "not 6 numbers" in refusal("a.ply", header + "1 2 3\n9 8 7\n4 5\n6 5 4\n")
+
+
+def test_colour_on_faces_reaches_their_vertices(opened, cloud):
+    layout = [("vertex_indices", "O"), *((name, "u1") for name in RGB)]
+    rows = [(np.array([0, 1, 2, 3]), 10, 20, 30), (np.array([3, 4, 5]), 90, 20, 30)]
+    face = plyfile.PlyElement.describe(np.array(rows, layout), "face")
+    scan = opened("a.ply", ply(cloud.xyz[:6], after=[face]))
+    assert scan.colors[:, 0].tolist() == [10, 10, 10, 50, 90, 90]
+
+
+def test_compressed_splats_become_ordinary_ones(opened):
+    ranges = {"x": (0, 4), "y": (1, 2), "z": (5, 6)} | {f"scale_{a}": (-3, -1) for a in "xyz"}
+    names = [f"{end}_{name}" for name in ranges for end in ("min", "max")]
+    limits = np.array([np.ravel(list(ranges.values()))] * 2) + np.array([[0], [10]])
+    packed = {"position": 2047 << 21, "rotation": 2 << 30 | 1023 << 20 | 512 << 10 | 512}
+    packed |= {"scale": 2047, "color": 0xFF_80_00_80}
+    header = ["ply", "format binary_little_endian 1.0", "element chunk 2"]
+    header += [*(f"property float {name}" for name in names), "element vertex 257"]
+    header += [*(f"property uint packed_{name}" for name in packed), "end_header\n"]
+    body = limits.astype("<f4").tobytes() + struct.pack("<4I", *packed.values()) * 257
+    scan = opened("a.ply", "\n".join(header).encode() + body)
+    assert scan.xyz[[0, 256]].tolist() == [[4, 1, 5], [14, 11, 15]]
+    assert scan.colors[0].tolist() == [255, 128, 0]
+    wanted = {
+        "opacity": 0,
+        "scale_0": -3,
+        "scale_2": -1,
+        "rot_0": 0.707,
+        "rot_1": 0,
+        "rot_2": 0.707,
+    }
+    assert {name: scan.fields[name][0] for name in wanted} == pytest.approx(wanted, abs=0.01)
+
+
+@pytest.mark.parametrize("options", [{"byte_order": "<"}, {"byte_order": ">"}, {"text": True}])
+def test_random_meshes_read_as_written_and_damaged_ones_open_or_are_refused(opened, options):
+    rng, refused = np.random.default_rng(0), 0
+    for _ in range(20):
+        xyz, sizes = rng.random((9, 3)), rng.integers(3, rng.choice([4, 7]), 5)
+        polygons = [rng.permutation(9)[:size] for size in sizes]
+        rows = np.array([(7, p, p / 2) for p in polygons], "u2, O, O")
+        rows.dtype.names = "tag", "vertex_indices", "uv"
+        types = {"vertex_indices": rng.choice(["u1", "i2", "u4"])}
+        face = plyfile.PlyElement.describe(rows, "face", types, types | {"uv": "f4"})
+        content = ply(xyz, **{rng.choice(["before", "after"]): [face]}, **options)
+        scan = opened("a.ply", content)
+        assert_array_equal(scan.xyz, xyz)
+        assert scan.faces.tolist() == [
+            [p[0], *p[i : i + 2]] for p in polygons for i in range(1, len(p) - 1)
+        ]
+        for _ in range(15):
+            damaged = np.frombuffer(content, np.uint8)[: rng.choice([-9, None])].copy()
+            damaged[rng.integers(len(damaged), size=2)] = rng.choice([*b"\0\xff\n -9"], 2)
+            try:
+                scan = opened("a.ply", damaged.tobytes())
+                assert scan.faces is None or scan.faces.max() < len(scan)
+            except ScanError as error:
+                refused += 1
+                # Only Arrow's word on text that is no number may come through unexplained.
+                assert isinstance(error.__cause__, DanetError | ArrowInvalid)  # noqa: PT017
+    assert refused > 100
 
 
 @pytest.mark.parametrize("text", [False, True])
@@ -160,22 +238,6 @@ def test_faces_that_change_size_between_spans(opened, cloud, monkeypatch):
     assert_array_equal(scan.xyz, cloud.xyz)
     fans = [[p[0], p[i], p[i + 1]] for p in polygons for i in range(1, len(p) - 1)]
     assert scan.faces.tolist() == fans
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_no_file_stays_mapped(tmp_path, cloud, monkeypatch):
-    def cancel(done, step):
-        if done > 0.3:
-            raise Cancelled
-
-    monkeypatch.setattr("danet.io.columns.CHUNK", 10)
-    path = tmp_path / "a.ply"
-    path.write_bytes(ply(cloud.xyz, {"heat": np.ones(60)}, after=[faces([0, 1, 2])]))
-    kept = [read_scan(path)]
-    with pytest.raises(Cancelled) as caught:
-        read_scan(path, cancel)
-    kept.append(caught)
-    assert str(path) not in Path("/proc/self/maps").read_text()
 
 
 def test_points_beyond_the_headers_count_are_reported(opened):

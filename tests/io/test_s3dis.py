@@ -147,3 +147,23 @@ def test_unlabelled_points_do_not_come_back_as_clutter(tmp_path, cloud, inside):
     labels = np.where(np.arange(60) % 2, cloud.labels, -1)
     write_scan(Scan.from_points(cloud.xyz, labels=labels), tmp_path / "room")
     assert sorted(read_scan(tmp_path / "room" / inside).labels) == sorted(labels)
+
+
+def test_annotations_named_by_hand_and_with_a_further_column(tmp_path):
+    (tmp_path / "Annotations").mkdir()
+    for x, name in enumerate(["chair_2_1", "wall1", "Wall_3 (1)", "wall - Copy", "wallet_1"]):
+        (tmp_path / f"Annotations/{name}.txt").write_text(f"{x} 2 3 40 50 60 7.5\n")
+    scan = read_scan(tmp_path)
+    assert scan.labels[scan.xyz[:, 0].argsort()].tolist() == [CHAIR, WALL, WALL, WALL, CLUTTER]
+    assert scan.colors.tolist() == [[40, 50, 60]] * 5
+    assert scan.notes[0].endswith("clutter: wallet_1.txt.")
+
+
+def test_pointcept_with_three_labels_a_point_and_colour_from_minus_one(tmp_path, cloud):
+    segment = np.column_stack([cloud.labels, np.full((60, 2), -1)])
+    arrays = {"coord": cloud.xyz, "color": cloud.colors / 127.5 - 1, "segment": segment}
+    for name, array in arrays.items():
+        np.save(tmp_path / f"{name}.npy", array)
+    scan = read_scan(tmp_path)
+    assert_array_equal(scan.colors, cloud.colors)
+    assert_array_equal(scan.fields["label"], cloud.labels)

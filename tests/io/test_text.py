@@ -1,3 +1,5 @@
+import struct
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -132,11 +134,11 @@ def test_point_numbers_or_rows_and_columns_are_not_taken_for_x(refusal, cloud, a
     assert "first column" in refusal("a.xyz", as_text(*before, cloud.xyz, cloud.colors))
 
 
-def test_the_column_numbers_that_pandas_writes_are_no_point(opened, refusal, cloud, as_text):
+def test_the_column_numbers_that_pandas_writes_are_no_point(opened, cloud, as_text):
     scan = opened("a.csv", "0,1,2,3,4,5\n" + as_text(cloud.xyz, cloud.colors, separator=","))
     assert_array_equal(scan.xyz, cloud.xyz)
     indexed = ",0,1,2\n" + as_text(np.arange(60), cloud.xyz, separator=",")
-    assert "first column" in refusal("a.csv", indexed)
+    assert_array_equal(opened("a.csv", indexed).xyz, cloud.xyz)
     assert len(opened("a.csv", "0,1,2\n3,4,5\n")) == 2
 
 
@@ -190,3 +192,51 @@ def test_one_stray_colour_value_changes_no_other(opened, as_text, cloud, header,
     expected = cloud.colors.copy()
     expected[7, 0] = 255 * (stray > 0)
     assert_array_equal(scan.colors, expected)
+
+
+@pytest.mark.parametrize("separator", [" ", ","])
+def test_an_index_that_the_header_does_not_name(opened, as_text, cloud, separator):
+    rows = as_text(np.arange(60), cloud.xyz, separator=separator)
+    assert_array_equal(opened("a.txt", separator.join("XYZ") + "\n" + rows).xyz, cloud.xyz)
+
+
+def test_a_full_stop_or_wide_letters_make_no_class_of_their_own(opened):
+    words = ["wall.", "wall", "\uff57all", "wall\0", "floor"]
+    scan = opened("a.csv", "x,y,z,label\n" + "".join(f"1,2,3,{word}\n" for word in words))
+    assert scan.labels.tolist() == [2, 2, 2, 2, 1]
+
+
+def test_packed_colour(opened, as_text, cloud):
+    rows = as_text(cloud.xyz, cloud.colors @ [65536, 256, 1])
+    assert_array_equal(opened("a.txt", "X Y Z rgb\n" + rows).colors, cloud.colors)
+
+
+def test_pts_with_colour_before_a_field_and_a_class_before_colour(opened, as_text, cloud):
+    natural = cloud.colors[:, :1] // 2 + cloud.colors // 20
+    other = np.random.default_rng(1).integers(0, 256, 60)
+    assert_array_equal(opened("a.pts", as_text(cloud.xyz, natural, other)).colors, natural)
+    scan = opened("a.txt", as_text(cloud.xyz, cloud.labels, natural), class_list="s3dis")
+    assert_array_equal(scan.labels, cloud.labels)
+
+
+def test_colmap_points_as_text_and_binary(opened, refusal):
+    head = "# 3D point list\n#   POINT3D_ID, X, Y, Z, R, G, B, ERROR\n# Number of points: 2\n"
+    rows = ["7 1 2 3.5 9 8 7 0.5 1 2\n", "9 4 5 6 1 2 3 0.25 1 2 3 4\n"]
+    binary = struct.pack("<2Q3d3BdQ2i", 2, 7, 1, 2, 3.5, 9, 8, 7, 0.5, 1, 1, 2)
+    binary += struct.pack("<Q3d3BdQ4i", 9, 4, 5, 6, 1, 2, 3, 0.25, 2, 1, 2, 3, 4)
+    for scan in (opened("a.txt", head + "".join(rows)), opened("points3D.bin", binary)):
+        assert scan.xyz.tolist() == [[1, 2, 3.5], [4, 5, 6]]
+        assert scan.colors.tolist() == [[9, 8, 7], [1, 2, 3]]
+    assert "cut off" in refusal("a.txt", head + rows[0])
+    assert "cut off" in refusal("points3D.bin", binary[:-1])
+
+
+def test_ptx_stations_are_posed_and_their_misses_left_out(opened, refusal):
+    head = "2\n1\n0 0 0\n1 0 0\n0 1 0\n0 0 1\n0 1 0 0\n-1 0 0 0\n0 0 1 0\n{} 20 0 1\n"
+    text = head.format(10) + "1 2 3 0.5 9 8 7\n0 0 0 0.5 0 0 0\n"
+    text += head.format(50) + "1 2 3 0.5\n2 2 3 0.5\n"
+    scan = opened("a.ptx", text)
+    assert scan.xyz.tolist() == [[8, 21, 3], [48, 21, 3], [48, 22, 3]]
+    assert scan.colors.tolist() == [[9, 8, 7]] * 3
+    assert scan.fields["scan"].tolist() == [1, 2, 2]
+    assert "cut off" in refusal("a.ptx", text[:-10])
