@@ -27,9 +27,10 @@ from danet.io import write_scan
 from danet.kernels import backend, reference
 from danet.process import keep_freed_memory
 from danet.scan import Scan
+from danet.training.crops import Crops, RoomBatches
 from danet.training.loop import Trainer
 from danet.training.recipe import Schedule
-from danet.training.rooms import Crops, RoomBatches, rooms_of
+from danet.training.rooms import rooms_of
 
 Row = tuple[str, str, float, float, int]  # the work, the peer, its seconds, ours, the target ratio
 
@@ -97,8 +98,8 @@ def convolving(scan: Scan) -> Iterator[Row]:
 
 def seconds_a_step(scan: Scan, device: torch.device, loaders: int = 0, steps: int = 7) -> float:
     card, schedule = Card(classes=scan.classes), Schedule(steps=steps, loaders=loaders)
-    rooms = rooms_of(scan, find_orientation(scan), card.classes, card.preprocessing)
-    batches = RoomBatches([(Crops(rooms, card.classes, card.preprocessing), 1)], schedule)
+    rooms = rooms_of(scan, find_orientation(scan), card.preprocessing)
+    batches = RoomBatches([(Crops(rooms, scan.classes.names, card.preprocessing), 1)], schedule)
     moments: list[float] = []
     trainer = Trainer(build_network(card), batches, schedule, device)
     trainer.run(None, "", lambda done, step: moments.append(time.perf_counter()))

@@ -1,14 +1,25 @@
 """The sizes and switches of a network, and how points are prepared for it."""
 
-from typing import Annotated
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+_Spacing = Annotated[float, Field(ge=0.001, le=100)]
 
 
 class Settings(BaseModel):
     """Frozen, validated settings that name any key they do not know."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+def added(default: Any, **limits: Any) -> Any:
+    """A setting that the first release lacked. Its default must do what that release did.
+
+    It is left out of dumps at that default, so that the runs which that release left unfinished
+    keep their checksums.
+    """
+    return Field(default, exclude_if=lambda value: value == default, **limits)
 
 
 def explain(error: ValidationError) -> str:
@@ -23,12 +34,26 @@ def explain(error: ValidationError) -> str:
 class Preprocessing(Settings):
     """Checkpoints whose preprocessing agrees can share a pyramid."""
 
-    spacings: tuple[Annotated[float, Field(ge=0.001)], ...] = (0.04, 0.07, 0.14, 0.28, 0.56)
+    spacings: tuple[_Spacing, ...] = (0.04, 0.07, 0.14, 0.28, 0.56)
     """Metres: the voxel size of level 0, then the farthest-point spacing of each coarser level."""
     neighbours: int = Field(16, ge=1, le=128)
     """K."""
     weigh_by_count: bool = False
-    """Whether a level's density counts the scan points that each of its points stands for."""
+    """Whether the density of "voxels" counts the scan points that each of them stands for."""
+    density: Literal["voxels", "scan"] = added("voxels")
+    """What DAConv's density is of: a level's own points, or the scan's points behind them."""
+    centres: float = added(0.0, ge=0, lt=1)
+    """Above 0, sampling stops at this share of the level before, and not at a spacing."""
+    normals: bool = added(False)
+    """Whether the inputs say how the surface around each voxel lies."""
+    fine_borders: bool = added(False)
+    """Whether a point between classes takes the result of the nearby voxel most like it."""
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.fine_borders and not self.normals:
+            raise ValueError("fine borders need normals")
+        return self
 
     def check_fits(self, architecture: "Architecture") -> None:
         if len(self.spacings) != len(architecture.stages) + 1:
@@ -65,3 +90,15 @@ class Architecture(Settings):
     """IAM's r."""
     drop_path: float = Field(0.0, ge=0, lt=1)
     """How often training skips a residual branch at a point."""
+    bypass: bool = added(True)
+    """Whether IAM and the pooling DAConv are a half-width branch, and not the only way down."""
+    gain: float = added(1.0, gt=0, le=100)
+    """What IAM's open gates add to a feature, as a multiple of it."""
+    pool_basis: int = added(0, ge=0, le=32)
+    """C_mid of the pooling DAConvs, if not their stage's. Behind IAM they are the dear ones."""
+    expansion: int = added(0, ge=0, le=8)
+    """Above 0, an MLP this many times as wide as the level follows each residual DAConv."""
+    head: int = added(0, ge=0, le=2048)
+    """The width of the last hidden layer, if not the stem's."""
+    offsets: bool = added(False)
+    """Whether the network also points from each object's surface to its centre."""

@@ -4,17 +4,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, JsonValue, ValidationError, model_validator
 from safetensors import SafetensorError, safe_open
 
-from danet.architecture import Architecture, Preprocessing, Settings, explain
+from danet.architecture import Architecture, Preprocessing, Settings, added, explain
 from danet.classes import ClassList
 from danet.errors import CheckpointError
 from danet.provenance import TrainedScan
 from danet.resources import RESOURCES
 from danet.scan import Scan
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEFAULT_CHECKPOINT = "s3dis"
 DEFAULT_CLASSIFIER = "modelnet10"
 SUFFIX = ".safetensors"
@@ -50,6 +50,10 @@ class Card(Settings):
     terms: str = ""
     known_failures: str = ""
     scores: dict[str, dict[str, float]] = {}  # noqa: RUF012
+    worth: dict[str, float] = added({})
+    """The mIoU that it loses without "density", "attention" or "color"."""
+    schedule: dict[str, JsonValue] = added({})
+    """Its recipe's, with the seed and the steps that it took."""
     curve: tuple[CurvePoint, ...] = Field((), repr=False)
     run: str = ""
     """A checksum of the settings and data of its training."""

@@ -10,17 +10,18 @@ from typing import Any
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load, save
+from torch import nn
 
-from danet.atomic import replacing
+from danet import sample
 from danet.card import DEFAULT_CHECKPOINT, Card, Task, checkpoint_path, read_card, read_metadata
 from danet.classes import ClassList
 from danet.devices import product_dtype
-from danet.errors import CheckpointError
+from danet.errors import CheckpointError, FileError
 from danet.nn.classifier import Classifier
 from danet.nn.layers import streamline
 from danet.nn.segmenter import Segmenter
-from danet.sample import INPUTS
-from danet.shapes.points import input_count
+from danet.shapes import points
+from danet.targets import saving
 
 Network = Segmenter | Classifier
 
@@ -49,15 +50,37 @@ class Checkpoint:
 
     def save(self, path: str | PathLike[str]) -> None:
         count = sum(parameter.numel() for parameter in self.network.parameters())
-        weights = {name: tensor.contiguous() for name, tensor in self.network.state_dict().items()}
+        weights = {name: _compact(tensor) for name, tensor in self.network.state_dict().items()}
         metadata = self.card.but(parameters=count).metadata()
-        with replacing(Path(path)) as draft:
+        with saving(Path(path), "checkpoint") as draft:
             draft.write_bytes(save(weights, metadata | {"checksum": _checksum(weights)}))
+
+
+class UnsavedCheckpoint(FileError):
+    """Training has ended, but its file cannot be written. `checkpoint` can be saved elsewhere."""
+
+    def __init__(self, error: FileError, checkpoint: Checkpoint) -> None:
+        super().__init__(error.path, error.cause)
+        self.checkpoint = checkpoint
+
+
+def round_matrices(network: nn.Module) -> None:
+    """To float16, which halves the file, and is finer than the bfloat16 that they multiply in."""
+    for parameter in network.parameters():
+        if parameter.ndim > 1:
+            parameter.detach().copy_(parameter.detach().half())
+
+
+def _compact(tensor: torch.Tensor) -> torch.Tensor:
+    """A matrix as float16, if that loses nothing."""
+    halves = tensor.ndim > 1 and tensor.half().to(tensor.dtype).equal(tensor)
+    return (tensor.half() if halves else tensor).contiguous()
 
 
 def build_network(card: Card) -> Network:
     """The network that `card` describes, untrained."""
-    inputs = INPUTS if card.task == "rooms" else input_count(card)
+    rooms = card.task == "rooms"
+    inputs = sample.input_count(card.preprocessing) if rooms else points.input_count(card)
     kind = Classifier if card.task == "shapes" else Segmenter
     return kind(inputs, len(card.classes), card.architecture)
 
@@ -81,6 +104,10 @@ def load_checkpoint(
         raise misfit
     with torch.random.fork_rng(devices=[]):
         network = build_network(card)
+    # The checksum is of the bytes, and not of the type that the header gives them.
+    for name, own in network.state_dict().items():
+        if name in weights and weights[name].dtype not in (own.dtype, torch.float16):
+            raise CheckpointError(path, "its weights are damaged")
     try:
         network.load_state_dict(weights)
     except RuntimeError as error:

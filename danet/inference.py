@@ -1,6 +1,7 @@
 """Segment: from a scan as it was read to a class for each of its points."""
 
 import time
+from collections.abc import Collection
 from dataclasses import replace
 from os import PathLike
 
@@ -10,21 +11,25 @@ from torch import Tensor
 
 from danet.card import DEFAULT_CHECKPOINT
 from danet.checkpoint import Checkpoint, load_checkpoint
-from danet.devices import choose_device, mixed_precision, upload
-from danet.errors import DanetError, NotARoomError
+from danet.devices import choose_device, mixed_precision, upload, using
+from danet.errors import DanetError, NotARoomError, OutOfMemoryError
 from danet.geometry.backend import geometry_on
+from danet.geometry.borders import NEARBY, likest_voxels, on_borders
 from danet.geometry.density import density
+from danet.geometry.normals import NORMAL_COLUMNS
 from danet.geometry.orientation import Orientation, find_orientation
 from danet.geometry.tiles import Tile, cut_into_tiles
-from danet.geometry.voxels import Voxels
+from danet.geometry.voxels import by_cell
 from danet.io.mesh import with_surface
 from danet.nn.graph import Graph
 from danet.nn.layers import Trace
 from danet.progress import Progress, part, silent
-from danet.sample import Cloud, Sample, prepare, thin
+from danet.sample import Cloud, Sample, normals_in, prepare, thin
 from danet.scan import Scan
 from danet.segmentation import Segmentation, StageRecord, TileRecord
 
+CUES = ("density", "attention", "color")
+"""What `segment` can do without."""
 TILE_VOXELS = 250_000
 _SMALLEST_TILE = 15_000
 _MESH_SPACING = 0.015  # metres between the samples on a mesh's faces
@@ -39,16 +44,21 @@ def segment(
     device: str = "auto",
     orientation: Orientation | None = None,
     thorough: bool = False,
+    without: str | Collection[str] = (),
     even_if_no_room: bool = False,
     progress: Progress = silent,
 ) -> Segmentation:
     """Classify every point of `scan`.
 
     The scan is stood upright first, by `orientation` if given. `thorough` votes over eight turned
-    and mirrored passes. A scan that does not look like a room raises NotARoomError.
+    and mirrored passes. `without` holds "density" or "attention" at its mean over the scan, or
+    drops "color". A scan that does not look like a room raises NotARoomError.
     """
     if not isinstance(scan, Scan):
         raise TypeError(f"segment takes a Scan, as read_scan gives, not {type(scan).__name__}")
+    without = {without} if isinstance(without, str) else set(without)
+    if unknown := without - set(CUES):
+        raise DanetError(f"Segment can do without {', '.join(CUES)}; not {unknown.pop()!r}.")
     target = choose_device(device)
     if not isinstance(checkpoint, Checkpoint):
         checkpoint = load_checkpoint(checkpoint)
@@ -58,36 +68,9 @@ def segment(
     if orientation.doubt and not even_if_no_room:
         raise NotARoomError(f"{scan.name}: {orientation.doubt}")
 
-    progress(0.05, "Thinning")
-    surface = with_surface(scan, _MESH_SPACING / orientation.metres_per_unit)
-    runner = _Runner(checkpoint, target, thorough)
-    cloud, voxels = runner.thin(orientation.apply(surface.positions), surface.colors)
-    floors = orientation.floor_under(cloud.positions)
-
-    most = TILE_VOXELS
-    while True:
-        try:
-            probabilities, tiles = runner.run(cloud, floors, most, part(progress, 0.15, 0.97))
-            break
-        except torch.OutOfMemoryError:
-            if (most := min(most, len(cloud)) // 2) < _SMALLEST_TILE:
-                raise DanetError(f"{target} has too little free memory. Use the CPU.") from None
-
-    progress(0.97, "Labelling every point")
-    of_point = voxels.of_point[: len(scan)]
-    (rows,) = upload(target, of_point)
-    confidence, prediction = probabilities.max(dim=0)
-    return Segmentation(
-        classes=checkpoint.classes,
-        orientation=orientation,
-        device=str(target),
-        prediction=_at_points(prediction.short(), rows),
-        confidence=_at_points(confidence.clamp(max=1), rows),
-        voxel_of_point=of_point,
-        voxel_probabilities=_array(probabilities),
-        tiles=tiles,
-        seconds=time.perf_counter() - started,
-    )
+    with using(target, progress):
+        runner = _Runner(checkpoint, target, thorough, without)
+        return runner.segment(scan, orientation, started, progress)
 
 
 def warm_up() -> None:
@@ -98,18 +81,77 @@ def warm_up() -> None:
 
 
 class _Runner:
-    def __init__(self, checkpoint: Checkpoint, device: torch.device, thorough: bool) -> None:
+    # For fine borders: each voxel's nearest others, and its `normal_products`.
+    nearby: np.ndarray
+    normals: np.ndarray
+
+    def __init__(
+        self, checkpoint: Checkpoint, device: torch.device, thorough: bool, without: set[str]
+    ) -> None:
         self.card, self.network = checkpoint.card, checkpoint.network_on(device)
         self.device, self.geometry = device, geometry_on(device)
-        self.views = _VIEWS if thorough else ()
+        self.views, self.without = _VIEWS if thorough else (), without
 
-    def thin(self, positions: np.ndarray, colors: np.ndarray | None) -> tuple[Cloud, Voxels]:
+    def segment(
+        self, scan: Scan, orientation: Orientation, started: float, progress: Progress
+    ) -> Segmentation:
+        progress(0.05, "Thinning")
+        surface = with_surface(scan, _MESH_SPACING / orientation.metres_per_unit)
+        colors = None if "color" in self.without else surface.colors
+        cloud, of_point = self._thin(orientation.apply(surface.positions), colors)
+        floors = orientation.floor_under(cloud.positions)
+
+        most, running = TILE_VOXELS, part(progress, 0.15, 0.97)
+        while True:
+            try:
+                with using(self.device):
+                    probabilities, tiles = self._run(cloud, floors, most, running)
+                break
+            except OutOfMemoryError:
+                if (most := min(most, len(cloud)) // 2) < _SMALLEST_TILE:
+                    raise
+
+        progress(0.97, "Labelling every point")
+        confidence, prediction = probabilities.max(dim=0)
+        of_point = of_point[: len(scan)]
+        if self.card.preprocessing.fine_borders:
+            near = np.flatnonzero(on_borders(prediction.cpu().numpy(), self.nearby).take(of_point))
+            of_point[near] = likest_voxels(
+                orientation.apply(scan.positions.take(near, axis=0)),
+                None if colors is None else colors.take(near, axis=0),
+                of_point[near],
+                self.nearby,
+                cloud.positions,
+                cloud.colors,
+                self.normals,
+            )
+        (rows,) = upload(self.device, of_point)
+        return Segmentation(
+            classes=self.card.classes,
+            orientation=orientation,
+            device=str(self.device),
+            prediction=_at_points(prediction.short(), rows),
+            confidence=_at_points(confidence.clamp(max=1), rows),
+            voxel_of_point=of_point,
+            voxel_probabilities=_array(probabilities),
+            tiles=tiles,
+            seconds=time.perf_counter() - started,
+        )
+
+    def _thin(self, positions: np.ndarray, colors: np.ndarray | None) -> tuple[Cloud, np.ndarray]:
+        """The voxels, in an order that the points' does not change, and each point's voxel."""
+        settings = self.card.preprocessing
         try:
-            return thin(positions, colors, self.card.preprocessing, self.geometry)
-        except torch.OutOfMemoryError:
-            return thin(positions, colors, self.card.preprocessing)
+            with using(self.device):
+                cloud, voxels = thin(positions, colors, settings, self.geometry)
+        except OutOfMemoryError:
+            cloud, voxels = thin(positions, colors, settings)
+        order = by_cell(cloud.positions, settings.spacings[0])
+        places = np.empty(len(order), np.int32)
+        places[order] = np.arange(len(order), dtype=np.int32)
+        return cloud.subset(order), places.take(voxels.of_point)
 
-    def run(
+    def _run(
         self, cloud: Cloud, floors: np.ndarray, most: int, progress: Progress
     ) -> tuple[Tensor, tuple[TileRecord, ...]]:
         """Probabilities (classes, voxels). Each storey is tiled alone, on its own floor."""
@@ -119,6 +161,10 @@ class _Runner:
             for tile in cut_into_tiles(cloud.positions, np.flatnonzero(floors == floor), most)
         ]
         votes = torch.zeros(len(self.card.classes), len(cloud), device=self.device)
+        if self.card.preprocessing.fine_borders:
+            ranks = min(NEARBY, self.card.preprocessing.neighbours)
+            self.nearby = np.empty((len(cloud), ranks), np.int32)
+            self.normals = np.empty((len(cloud), NORMAL_COLUMNS), np.float32)
         records = []
         for number, (tile, floor) in enumerate(tiles):
             share = part(progress, number / len(tiles), (number + 1) / len(tiles))
@@ -134,22 +180,40 @@ class _Runner:
         sample = prepare(cloud, settings, self.geometry)
         progress(0.3 / passes, "Running DANet")
         traces: list[Trace] = []
-        self._vote(sample, tile, votes, traces)
+        offsets: list[Tensor] = []
+        self._vote(sample, tile, votes, traces, offsets)
         for done, view in enumerate(self.views, 1):
             progress(done / passes, f"Running DANet, pass {done + 1} of {passes}")
             turned = replace(cloud, positions=_seen_from(cloud.positions, *view))
-            self._vote(prepare(turned, settings, self.geometry), tile, votes, None)
+            self._vote(prepare(turned, settings, self.geometry), tile, votes)
         voxels, weights = tile.points[sample.order].astype(np.int32), tile.weights[sample.order]
-        return TileRecord(voxels, weights, floor, sample.pyramid, tuple(map(_record, traces)))
+        if settings.fine_borders:
+            rows = np.flatnonzero(weights)  # a voxel that counts has the halo's around it
+            nearest = sample.pyramid.levels[0].neighbours[rows, :NEARBY]
+            self.nearby[voxels[rows]] = voxels.take(nearest)
+            self.normals[voxels[rows]] = normals_in(sample.inputs.take(rows, axis=0))
+        stages = tuple(map(_record, traces))
+        return TileRecord(voxels, weights, floor, sample.pyramid, stages, *map(_array, offsets))
 
-    def _vote(self, sample: Sample, tile: Tile, votes: Tensor, traces: list[Trace] | None) -> None:
+    def _vote(
+        self,
+        sample: Sample,
+        tile: Tile,
+        votes: Tensor,
+        traces: list[Trace] | None = None,
+        offsets: list[Tensor] | None = None,
+    ) -> None:
         """Add one pass's share of the tile's probabilities to `votes`."""
+        if "density" in self.without:
+            for level in sample.pyramid.levels:
+                level.density[:] = level.density.mean()
         shares = tile.weights[sample.order] / (1 + len(self.views))
         inputs, voxels, weights = upload(
             self.device, sample.inputs, tile.points[sample.order], shares
         )
         with torch.inference_mode(), mixed_precision(self.device):
-            logits = self.network(inputs, Graph(sample.pyramid, self.device), traces)
+            graph = Graph(sample.pyramid, self.device, "attention" in self.without)
+            logits = self.network(inputs, graph, traces, offsets)
         chances = (logits.T.contiguous().float() / self.card.temperature).softmax(dim=0)
         votes.scatter_add_(1, voxels.expand_as(chances), chances * weights)
 

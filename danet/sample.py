@@ -6,11 +6,13 @@ import numpy as np
 
 from danet.architecture import Preprocessing
 from danet.geometry.backend import ON_CPU, Geometry
+from danet.geometry.normals import NORMAL_COLUMNS, normal_products
 from danet.geometry.pyramid import Pyramid, build_pyramid
 from danet.geometry.voxels import Voxels
 
 INPUTS = 6
 _MID_HEIGHT, _HEIGHT_RANGE = 1.4, (-0.5, 4.5)
+_MID_NORMAL = np.array([2, 2, 2, 0, 0, 0], np.float32) / 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +34,12 @@ class Cloud:
 @dataclass(frozen=True, eq=False)
 class Sample:
     pyramid: Pyramid
-    inputs: np.ndarray  # (n, INPUTS): colour, a flag for its absence, height, and a constant
+    inputs: np.ndarray  # colour, a flag for its absence, height, a constant and perhaps normals
     order: np.ndarray  # (n,) the cloud's point behind each row
+
+
+def input_count(settings: Preprocessing) -> int:
+    return INPUTS + NORMAL_COLUMNS * settings.normals
 
 
 def thin(
@@ -47,13 +53,21 @@ def thin(
     return Cloud(means[0], None if colors is None else means[1], voxels.counts), voxels
 
 
+def normals_in(inputs: np.ndarray) -> np.ndarray:
+    """The `normal_products` that went into a sample's inputs."""
+    return (inputs[:, INPUTS:] + _MID_NORMAL) / 2
+
+
 def prepare(cloud: Cloud, settings: Preprocessing, geometry: Geometry = ON_CPU) -> Sample:
     pyramid, order = build_pyramid(cloud.positions, cloud.counts, settings, geometry)
-    inputs = np.zeros((len(cloud), INPUTS), np.float32)
+    inputs = np.zeros((len(cloud), input_count(settings)), np.float32)
     if cloud.colors is None:
         inputs[:, 3] = 1
     else:
         inputs[:, :3] = cloud.colors.take(order, axis=0) / 64 - 2
-    inputs[:, 4] = pyramid.levels[0].positions[:, 2].clip(*_HEIGHT_RANGE) - _MID_HEIGHT
+    level = pyramid.levels[0]
+    inputs[:, 4] = level.positions[:, 2].clip(*_HEIGHT_RANGE) - _MID_HEIGHT
     inputs[:, 5] = 1  # lets the stem's DAConv answer to shape alone
+    if settings.normals:
+        inputs[:, INPUTS:] = 2 * normal_products(level.positions, level.neighbours) - _MID_NORMAL
     return Sample(pyramid, inputs, order)

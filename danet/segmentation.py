@@ -30,6 +30,7 @@ class TileRecord:
     floor: float  # the height that was taken off the pyramid's positions
     pyramid: Pyramid
     stages: tuple[StageRecord, ...]
+    offsets: np.ndarray | None = None  # from each point of level 1 to its object's centre
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,10 +84,23 @@ class Segmentation:
         return _pick(np.average(curves, axis=0, weights=sizes).astype(np.float32), channel)
 
     def network_density(self, level: int) -> np.ndarray:
-        """The density that DAConv reads at a level. It has no unit: about 1 on a plain surface."""
+        """The density that DAConv reads at a level. It has no unit: about 1 where all was seen."""
         _check("level", level, 0, self.stage_count)
         densities = (np.exp(tile.pyramid.levels[level].density) for tile in self.tiles)
         return self._at_points(level, densities)
+
+    def object_centres(self) -> np.ndarray:
+        """(points, 3): where the network puts the centre of each point's object, upright.
+
+        It means nothing on walls, floors, ceilings and clutter.
+        """
+        centres = []
+        for tile in self.tiles:
+            if tile.offsets is None:
+                raise DanetError("This checkpoint was not trained to find objects' centres.")
+            centres.append(tile.pyramid.levels[1].positions + tile.offsets + (0, 0, tile.floor))
+        axes = [self._at_points(1, (each[:, axis] for each in centres)) for axis in range(3)]
+        return np.stack(axes, axis=1)
 
     def neighbourhood(self, point: int, stage: int) -> Neighbourhood:
         """The group of the stage's centre that lies nearest to a point of the scan."""

@@ -49,7 +49,7 @@ def flip_a_weight(path):
         (lambda path: path.write_bytes(DEFAULT.read_bytes()[:-10]), "damaged"),
         (flip_a_weight, "weights are damaged"),
         (lambda path: save_file({"w": torch.ones(2)}, path), "not those of a DANet"),
-        (lambda p: with_metadata(p, lambda k, v: "2" if k == "danet_format" else v), "newer"),
+        (lambda p: with_metadata(p, lambda k, v: "3" if k == "danet_format" else v), "newer"),
         (lambda p: with_metadata(p, lambda k, v: v[:-5] if k == "card" else v), "card is damaged"),
         (
             lambda p: with_metadata(p, lambda k, v: v.replace('"use_iam":true', '"use_iam":false')),

@@ -79,7 +79,7 @@ def test_running_out_of_memory_shrinks_the_tiles(room, checkpoint, result, monke
 
     def cramped(inputs, *rest):
         if len(inputs) > most:
-            raise torch.OutOfMemoryError
+            torch.empty(1 << 58)
         return forward(inputs, *rest)
 
     monkeypatch.setattr(network, "forward", cramped)

@@ -1,5 +1,6 @@
 """Everything geometric that the network needs, built the same way for training and inference."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from danet.geometry.tree import Tree, build_tree
 
 _PARENTS = 3
 _MANY_POINTS = 5000
+_VOXEL_BANDWIDTH = 0.7  # voxels: K of them hold the whole kernel, even where they lie two deep
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +25,7 @@ class Level:
     sizes: tuple[int, ...]  # points in each sample
     positions: np.ndarray  # (n, 3)
     neighbours: np.ndarray  # (n, K) into this level, nearest first
-    density: np.ndarray  # (n,) the logarithm of the kernel sum, near 0 on an ordinary surface
+    density: np.ndarray  # (n,) a logarithm, near 0 on a well-scanned surface
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,16 +50,12 @@ def build_pyramid(
     tree = build_tree(positions)
     order = tree.order
     positions, counts = positions.take(order, axis=0), counts[order]
-    scales = tree, positions, settings.spacings[1:]
+    scales = tree, positions, settings
     coarser = meanwhile(_sample_levels, *scales, worth_a_thread=len(positions) > _MANY_POINTS)
 
     def level(tree: Tree, positions: np.ndarray, counts: np.ndarray, spacing: float) -> Level:
         neighbours, distances = geometry.search(tree, positions, settings.neighbours)
-        kernels = np.exp(distances * np.float32(-0.5 / spacing**2))
-        kernels[:, len(positions) :] = 0  # ranks that a tiny level fills with repeats
-        if settings.weigh_by_count:
-            kernels *= (counts / np.median(counts)).astype(np.float32)[neighbours]
-        density = np.log(np.einsum("ij->i", kernels) / 4)
+        density = _density(neighbours, distances, counts, spacing, settings)
         return Level(spacing, (len(positions),), positions, neighbours, density)
 
     levels, links = [level(tree, positions, counts, settings.spacings[0])], []
@@ -70,13 +68,39 @@ def build_pyramid(
     return Pyramid(tuple(levels), tuple(links)), order
 
 
+def _density(
+    neighbours: np.ndarray,
+    distances: np.ndarray,
+    counts: np.ndarray,
+    spacing: float,
+    settings: Preprocessing,
+) -> np.ndarray:
+    """The logarithm of the network density, from squared distances and the scan points behind."""
+    voxel, of_scan = settings.spacings[0], settings.density == "scan"
+    bandwidth = _VOXEL_BANDWIDTH * voxel if of_scan and spacing == voxel else spacing
+    kernels = np.exp(distances * np.float32(-0.5 / bandwidth**2))
+    kernels[:, len(counts) :] = 0  # ranks that a tiny level fills with repeats
+    if of_scan:
+        sums = np.einsum("ij,ij->i", kernels, counts.astype(np.float32).take(neighbours))
+        on_a_voxel = sums * np.float32(voxel**2 / (2 * np.pi * bandwidth**2))
+        # Past a few points a voxel the network sees no more, and should not tell scanners apart.
+        return np.log(-np.expm1(-on_a_voxel))
+    if settings.weigh_by_count:
+        kernels *= (counts / np.median(counts)).astype(np.float32)[neighbours]
+    return np.log(np.einsum("ij->i", kernels) / 4)
+
+
 def _sample_levels(
-    tree: Tree, positions: np.ndarray, spacings: Sequence[float]
+    tree: Tree, positions: np.ndarray, settings: Preprocessing
 ) -> list[tuple[Tree, np.ndarray, np.ndarray, float]]:
     """Each coarser level's tree, its positions, their rows in the level before, and its spacing."""
     sampled = []
-    for spacing in spacings:
-        centres = farthest_points(tree, spacing)
+    for spacing in settings.spacings[1:]:
+        if settings.centres:
+            count = math.ceil(settings.centres * len(positions))
+            centres = farthest_points(tree, settings.spacings[0] / 2)[:count]
+        else:
+            centres = farthest_points(tree, spacing)
         tree = build_tree(positions.take(centres, axis=0))
         centres = centres[tree.order]
         positions = positions.take(centres, axis=0)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from danet.compiled import kernel
+from danet.errors import DanetError
 
 # A cell's key is a sum of large odd multiples of its indices; the key's top bits pick its slot.
 KEY_FACTORS = _X, _Y, _Z = 0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x165667B19E3779F9
@@ -22,6 +23,8 @@ class Voxels:
 
     def mean(self, values: np.ndarray) -> np.ndarray:
         """Each voxel's mean of per-point `values` (n, 3), as float32."""
+        if values.shape != (len(self.of_point), 3):
+            raise DanetError(f"There must be three values a point, not {values.shape} in all.")
         return _mean(self.of_point, self.counts, read_only(values))
 
     def one_from_each(self) -> np.ndarray:
@@ -35,13 +38,29 @@ class Voxels:
 
 def voxelise(positions: np.ndarray, size: float) -> Voxels:
     """Group finite `positions` (n, 3) into cubes of side `size`."""
-    return Voxels(*_assign(read_only(np.asarray(positions, np.float32)), 1 / size))
+    positions = np.asarray(positions, np.float32)
+    if positions.shape[1:] != (3,) or not 0 < size < np.inf:
+        raise DanetError(f"Points of shape {positions.shape} cannot go into voxels of side {size}.")
+    return Voxels(*_assign(read_only(positions), 1 / size))
 
 
 def average_voxels(size: float, *values: np.ndarray) -> tuple[Voxels, list[np.ndarray]]:
     """The voxels of the positions that come first in `values`, and their means of all `values`."""
     voxels = voxelise(values[0], size)
     return voxels, [voxels.mean(each) for each in values]
+
+
+def by_cell(centroids: np.ndarray, size: float) -> np.ndarray:
+    """An order of voxels that owes nothing to that of the points: by cell, along x, y, then z."""
+    cells = np.rint(centroids.T.astype(np.float64, order="C") * (1 / size))
+    cells -= cells.min(axis=1, keepdims=True)
+    _, deep, high = extent = cells.max(axis=1) + 1
+    if extent.prod() < 2**53:
+        keys = (cells[0] * deep + cells[1]) * high + cells[2]
+        order = keys.argsort()
+        if np.diff(keys[order]).all():  # rounding may put a centroid in the next cell
+            return order
+    return np.lexsort((*centroids.T, *cells[::-1]))
 
 
 def read_only(array: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from danet.errors import DanetError
 from danet.kernels import backend
 from danet.kernels.reference import EDGE_ROWS, OFFSET_ROWS
 
@@ -28,6 +29,8 @@ class DAConv(nn.Module):
 
     def weights(self, edges: Tensor) -> Tensor:
         """w, as (C_mid, E)."""
+        if len(edges) not in (self.rows, EDGE_ROWS):
+            raise DanetError(f"The edges must have {EDGE_ROWS} rows, not {len(edges)}.")
         return backend(edges).edge_weights(edges[: self.rows], self.weigh_first, self.weigh_second)
 
     def forward(self, features: Tensor, neighbours: Tensor, edges: Tensor) -> Tensor:

@@ -30,7 +30,10 @@ class Step:
 
 
 class Graph:
-    def __init__(self, pyramid: Pyramid, device: torch.device) -> None:
+    def __init__(
+        self, pyramid: Pyramid, device: torch.device, hold_attention: bool = False
+    ) -> None:
+        self.hold_attention = hold_attention
         self.levels: list[Groups] = []
         self.steps: list[Step] = []
         for number, level in enumerate(pyramid.levels):

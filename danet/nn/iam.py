@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from danet.devices import upload
 from danet.kernels.reference import SLOPE
 from danet.nn.linear import Linear
 
@@ -27,26 +29,52 @@ class IAM(nn.Module):
         u = mean over K  (N, C)          v = mean over N, within each sample  (K, C)
         z = act(shared([u; v]))          (N + K, C/r)
         a_group = sigmoid(MLP(z[:N]))    a_local = sigmoid(MLP(z[N:]))
-        out = F + F · a_group · a_local
+        out = F + gain · F · a_group · a_local
     """  # fmt: skip
 
-    def __init__(self, channels: int, reduction: int) -> None:
+    def __init__(self, channels: int, reduction: int, gain: float = 1) -> None:
         super().__init__()
+        self.gain = gain
         reduced = max(channels // reduction, 1)
         self.shared = nn.Sequential(Linear(channels, reduced), nn.LeakyReLU(SLOPE))
         self.group = nn.Sequential(Linear(reduced, channels), _Gate())
         self.local = nn.Sequential(nn.Linear(reduced, channels), _Gate())
 
-    def forward(self, grouped: Tensor, sizes: tuple[int, ...]) -> tuple[Tensor, Attention]:
-        samples = grouped.split(list(sizes))
+    def forward(
+        self, grouped: Tensor, sizes: tuple[int, ...], hold: bool = False
+    ) -> tuple[Tensor, Attention]:
+        """`sizes` are the samples' centres. `hold` keeps each channel's gates at their mean."""
+        samples = _Samples(sizes, grouped)
         # On the CPU, `mean` would first copy bfloat16 to float32.
-        by_rank = torch.stack([sample.sum(dim=0) / len(sample) for sample in samples])
         group = self.group(self.shared(grouped.sum(dim=1) / grouped.shape[1]))
-        local = self.local(self.shared(by_rank))
-        gated = [
-            torch.addcmul(
-                sample, sample, own.unsqueeze(1).to(sample.dtype) * curve.to(sample.dtype)
-            )
-            for sample, own, curve in zip(samples, group.split(list(sizes)), local, strict=True)
-        ]
-        return gated[0] if len(gated) == 1 else torch.cat(gated), Attention(group, local)
+        local = self.local(self.shared(samples.mean(grouped)))
+        if hold:
+            group = torch.cat([own.mean(dim=0).expand_as(own) for own in group.split(list(sizes))])
+            local = local.mean(dim=1, keepdim=True).expand_as(local)
+        curves = samples.at_centres((self.gain * local).to(grouped.dtype))
+        gates = group.unsqueeze(1).to(grouped.dtype) * curves
+        return torch.addcmul(grouped, grouped, gates), Attention(group, local)
+
+
+class _Samples:
+    """Which centres are whose. As a matrix, a batch of any size costs a GPU the same few calls."""
+
+    def __init__(self, sizes: tuple[int, ...], like: Tensor) -> None:
+        self.members: Tensor | None = None
+        if len(sizes) > 1:
+            (self.ends,) = upload(like.device, np.cumsum([0, *sizes]).reshape(-1, 1))
+            centres = torch.arange(len(like), device=like.device)
+            self.members = ((self.ends[:-1] <= centres) & (centres < self.ends[1:])).to(like.dtype)
+
+    def mean(self, grouped: Tensor) -> Tensor:
+        """(N, K, C) -> (samples, K, C)."""
+        if self.members is None:
+            return grouped.sum(dim=0, keepdim=True) / len(grouped)
+        sums = self.members @ grouped.flatten(1)
+        return (sums / self.ends.diff(dim=0)).unflatten(1, grouped.shape[1:])
+
+    def at_centres(self, curves: Tensor) -> Tensor:
+        """(samples, K, C) -> (N, K, C), or a shape that broadcasts to it."""
+        if self.members is None:
+            return curves
+        return (self.members.T @ curves.flatten(1)).unflatten(1, curves.shape[1:])

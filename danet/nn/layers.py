@@ -9,7 +9,7 @@ from danet.architecture import Architecture, Stage
 from danet.kernels import backend
 from danet.kernels.reference import SLOPE
 from danet.nn.daconv import DAConv
-from danet.nn.graph import Groups, Step
+from danet.nn.graph import Graph, Groups, Step
 from danet.nn.iam import IAM, Attention
 from danet.nn.linear import Linear
 
@@ -36,7 +36,7 @@ def streamline(network: nn.Module, dtype: torch.dtype) -> None:
 
 
 class Residual(nn.Module):
-    """x + MLP(DAConv(x)), among a level's own points."""
+    """x + MLP(DAConv(x)) among a level's own points, then with an expansion x + MLP(x)."""
 
     def __init__(self, stage: Stage, settings: Architecture) -> None:
         super().__init__()
@@ -45,13 +45,23 @@ class Residual(nn.Module):
         self.mix = linear(stage.width, stage.width)
         nn.init.constant_(self.mix.get_parameter("1.weight"), 0.3)
         self.drop_path = settings.drop_path
+        self.feed_forward = None
+        if wide := settings.expansion * stage.width:
+            layers = Linear(stage.width, wide), nn.LeakyReLU(SLOPE, True), linear(wide, stage.width)
+            self.feed_forward = nn.Sequential(*layers)
+            nn.init.constant_(self.feed_forward.get_parameter("2.1.weight"), 0.3)
 
     def forward(self, features: Tensor, level: Groups) -> Tensor:
-        branch = self.mix(
-            activate(self.norm(self.convolve(features, level.neighbours, level.edges)))
-        )
+        pooled = self.convolve(features, level.neighbours, level.edges)
+        features = self._add(features, self.mix(activate(self.norm(pooled))))
+        if self.feed_forward is None:
+            return features
+        return self._add(features, self.feed_forward(features))
+
+    def _add(self, features: Tensor, branch: Tensor) -> Tensor:
         if self.training and self.drop_path:
-            branch = branch * nn.functional.dropout(branch.new_ones(len(branch), 1), self.drop_path)
+            kept = nn.functional.dropout(branch.new_ones(len(branch), 1), self.drop_path)
+            return torch.addcmul(features, branch, kept)
         return features + branch
 
 
@@ -65,27 +75,31 @@ class Trace(NamedTuple):
 class Encoder(nn.Module):
     """E(Ns, K, [C…]): group, attend, pool with a DAConv, then residual DAConvs among the centres.
 
-    Behind IAM, h depends on the centre too and is computed for every edge, so the pooling runs
-    at half the width.
+    Behind IAM, h depends on the centre too and is computed for every edge. With a `bypass`, that
+    runs at half the width, and each centre's own features join its result.
     """
 
     def __init__(self, inputs: int, stage: Stage, settings: Architecture) -> None:
         super().__init__()
-        narrow_in, narrow_out = -(-inputs // 2), -(-stage.width // 2)
-        self.narrow = linear(inputs, narrow_in)
-        self.iam = IAM(narrow_in, settings.reduction) if settings.use_iam else None
-        self.pool = DAConv(narrow_in, narrow_out, stage.basis, settings.use_density)
-        self.norm = nn.BatchNorm1d(narrow_out)
-        self.widen = linear(narrow_out + inputs, stage.width)
+        self.bypass = settings.bypass
+        attended, pooled = (-(-n // 2) if self.bypass else n for n in (inputs, stage.width))
+        basis = settings.pool_basis or stage.basis
+        self.narrow = linear(inputs, attended) if self.bypass else nn.Identity()
+        self.iam = IAM(attended, settings.reduction, settings.gain) if settings.use_iam else None
+        self.pool = DAConv(attended, pooled, basis, settings.use_density)
+        self.norm = nn.BatchNorm1d(pooled)
+        self.widen = linear(pooled + inputs * self.bypass, stage.width)
         self.blocks = nn.ModuleList(Residual(stage, settings) for _ in range(stage.depth))
 
     def forward(
-        self, features: Tensor, step: Step, level: Groups, traces: list[Trace] | None
+        self, features: Tensor, graph: Graph, stage: int, traces: list[Trace] | None
     ) -> Tensor:
+        step, level = graph.steps[stage - 1], graph.levels[stage]
         narrow, neighbours, attention = self.narrow(features), step.groups.neighbours, None
         gather, weights = backend(features).gather, self.pool.weights(step.groups.edges)
         if self.iam is not None:
-            grouped, attention = self.iam(gather(narrow, neighbours), step.groups.sizes)
+            grouped = gather(narrow, neighbours)
+            grouped, attention = self.iam(grouped, step.groups.sizes, graph.hold_attention)
             narrow = grouped.flatten(0, 1)
             every_edge = torch.arange(len(narrow), dtype=neighbours.dtype, device=narrow.device)
             neighbours = every_edge.view_as(neighbours)
@@ -93,7 +107,9 @@ class Encoder(nn.Module):
         if traces is not None:
             lengths = weights[:, : neighbours.numel()].square().sum(0).sqrt()
             traces.append(Trace(attention, lengths.view_as(neighbours)))
-        features = self.widen(torch.cat([pooled, gather(features, step.centres)], dim=1))
+        if self.bypass:
+            pooled = torch.cat([pooled, gather(features, step.centres)], dim=1)
+        features = self.widen(pooled)
         for block in self.blocks:
             features = block(features, level)
         return features

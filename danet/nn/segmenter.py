@@ -5,6 +5,7 @@ from itertools import pairwise
 from torch import Tensor, nn
 
 from danet.architecture import Architecture
+from danet.kernels.reference import SLOPE
 from danet.nn.daconv import DAConv
 from danet.nn.graph import Graph
 from danet.nn.layers import Decoder, Encoder, Residual, Trace, activate, linear
@@ -32,8 +33,8 @@ class Backbone(nn.Module):
         features = [activate(self.norm(pooled + self.own(inputs)))]
         for block in self.blocks:
             features[0] = block(features[0], level)
-        for encoder, step, level in zip(self.encoders, graph.steps, graph.levels[1:], strict=True):
-            features.append(encoder(features[-1], step, level, traces))
+        for stage, encoder in enumerate(self.encoders, 1):
+            features.append(encoder(features[-1], graph, stage, traces))
         return features
 
 
@@ -49,12 +50,29 @@ class Segmenter(nn.Module):
             Decoder(coarse.width, fine, settings)
             for fine, coarse in pairwise((finest, *settings.stages))
         )
-        self.hidden = linear(finest.width, finest.width)
-        self.scores = Linear(finest.width, classes)
+        head, width = settings.head or finest.width, settings.stages[0].width
+        self.hidden = linear(finest.width, head)
+        self.scores = Linear(head, classes)
+        self.to_centre = None
+        if settings.offsets:
+            layers = linear(width, width), nn.LeakyReLU(SLOPE, True), Linear(width, 3)
+            self.to_centre = nn.Sequential(*layers)
 
-    def forward(self, inputs: Tensor, graph: Graph, traces: list[Trace] | None = None) -> Tensor:
-        """Each encoder layer adds its `Trace` to `traces`, if given."""
+    def forward(
+        self,
+        inputs: Tensor,
+        graph: Graph,
+        traces: list[Trace] | None = None,
+        offsets: list[Tensor] | None = None,
+    ) -> Tensor:
+        """Each encoder layer adds its `Trace` to `traces`, if given.
+
+        A network that has them adds to `offsets` the way from each point of level 1 to its
+        object's centre, in metres.
+        """
         *skipped, features = self.backbone(inputs, graph, traces)
         for s in reversed(range(len(skipped))):
+            if s == 0 and offsets is not None and self.to_centre is not None:
+                offsets.append(self.to_centre(features).float())
             features = self.decoders[s](features, skipped[s], graph.steps[s], graph.levels[s])
         return self.scores(activate(self.hidden(features)))

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
+from danet.geometry.transform import transformed
 from danet.sample import Cloud
 from danet.training.recipe import Schedule
 
@@ -17,17 +18,20 @@ class Points:
     positions: np.ndarray  # (n, 3) float32 metres, the floor at z = 0
     colors: np.ndarray | None  # (n, 3) uint8
     labels: np.ndarray  # (n,) int16
+    objects: np.ndarray  # (n,) int32; 0 for none, or where they are not known
 
     def subset(self, chosen: np.ndarray) -> "Points":
-        colors = None if self.colors is None else self.colors.take(chosen, axis=0)
-        return Points(self.positions.take(chosen, axis=0), colors, self.labels[chosen])
+        columns = vars(self).values()
+        return Points(*(each if each is None else each.take(chosen, axis=0) for each in columns))
 
     def joined(self, other: "Points") -> "Points":
         colors = None
         if self.colors is not None and other.colors is not None:
             colors = np.concatenate([self.colors, other.colors])
         positions = np.concatenate([self.positions, other.positions])
-        return Points(positions, colors, np.concatenate([self.labels, other.labels]))
+        theirs = other.objects + self.objects.max(initial=0) * (other.objects > 0)
+        labels, objects = map(np.concatenate, ([self.labels, other.labels], [self.objects, theirs]))
+        return Points(positions, colors, labels, objects)
 
 
 def rescan(points: Points, points_a_voxel: float, schedule: Schedule, rng: Generator) -> Points:
@@ -48,18 +52,27 @@ def rescan(points: Points, points_a_voxel: float, schedule: Schedule, rng: Gener
         chance *= z < (top - 0.06 if rng.random() < 0.6 else max(rng.uniform(0.7, 1) * top, 1.8))
         if rng.random() < 0.3:
             chance *= z > 0.03
-    kept = np.flatnonzero(rng.random(len(z), np.float32) < chance)
-    if 200 < len(kept) < len(z):
-        points = points.subset(kept)
+    if chance.min() < 1:
+        kept = np.flatnonzero(rng.random(len(z), np.float32) < chance)
+        points = points.subset(kept) if len(kept) > 200 else points
 
     # Segment lines the walls up with x and y, so most rooms arrive that way.
-    yaw = rng.uniform(0, 360) if rng.random() < 0.2 else 90 * rng.integers(4) + rng.normal(0, 1)
+    yaw = rng.uniform(0, 360) if rng.random() < 0.3 else 90 * rng.integers(4) + rng.normal(0, 1)
     turn = Rotation.from_euler("zxy", [yaw, *rng.normal(0, 0.3, 2)], degrees=True).as_matrix()
     scale = np.exp(rng.uniform(-0.08, 0.08) + rng.uniform(-1, 1, 3) * (0.12, 0.12, 0.04))
     scale[0] *= rng.choice((-1, 1))
-    positions = points.positions @ (turn * scale).T.astype(np.float32)
-    positions[:, 2] += rng.normal(0, 0.02)
-    return replace(points, positions=positions)
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[2, 3] = turn * scale, rng.normal(0, 0.02)
+    return replace(points, positions=transformed(points.positions, matrix))
+
+
+def untorn(positions: np.ndarray, glass: np.ndarray, rng: Generator) -> np.ndarray:
+    """The points left where a fused scan has ragged holes: a few anywhere, and many in `glass`."""
+    waves = rng.normal(0, 1, (3, 6)) * (2, 2, 4, 4, 9, 20)
+    phases = positions @ waves.astype(np.float32) + rng.uniform(0, 7, 6).astype(np.float32)
+    height = np.sin(phases) @ np.array([0.8, 0.8, 0.6, 0.6, 0.3, 0.2], np.float32)  # SD near 1
+    kept = np.flatnonzero(height < np.where(glass, rng.uniform(-1, 1), rng.uniform(1, 2.5)))
+    return kept if len(kept) > 200 else np.arange(len(positions))
 
 
 def roughen(cloud: Cloud, rng: Generator) -> Cloud:

@@ -2,30 +2,33 @@
 
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
-
 from danet.analysis.matching import merge_classes
-from danet.architecture import Preprocessing
-from danet.cache import Arrays, cache_folder, cached
 from danet.card import Card
-from danet.classes import S3DIS_CLASSES, UNLABELLED, ClassList
+from danet.classes import INDOOR_CLASSES, S3DIS_CLASSES, ClassList
 from danet.errors import DanetError, ScanError
-from danet.geometry.orientation import Orientation, find_orientation
-from danet.io import find_scans, read_scan, write_scan
-from danet.progress import Progress, part, silent
-from danet.provenance import TrainedScan
-from danet.scan import Scan, are_labels
-from danet.training import simulator
-from danet.training.augment import Points
+from danet.geometry.orientation import Orientation
+from danet.io import find_scans
+from danet.progress import Progress, part
+from danet.scan import Scan
+from danet.training import nyu
+from danet.training.crops import Crops, RoomBatches
+from danet.training.label_sets import LabelSets, meanings_of
 from danet.training.lesson import Lesson
 from danet.training.loop import Objective, point_objective
+from danet.training.preparation import (
+    Prepared,
+    labelled_scan,
+    prepare_scan,
+    prepared_files,
+    simulated_rooms,
+)
 from danet.training.recipe import Recipe
 from danet.training.retention import Rehearsal, rehearsing_objective, rooms_to_rehearse
-from danet.training.rooms import Crops, Room, RoomBatches, rooms_of
+from danet.training.rooms import Room
 
 Source = Scan | str | PathLike[str]
 Orient = Callable[[Scan], Orientation]
@@ -43,64 +46,63 @@ def room_lesson(
 ) -> Lesson:
     """The rooms of `scans` and of the simulator. Their classes come after those `known`."""
     settings, simulated = card.preprocessing, recipe.simulated
-    real, made, records = [], [], []
-    found = resolved(scans)
-    for number, source in enumerate(found):
-        share = part(progress, 0.3 * number / len(found), 0.3 * (number + 1) / len(found))
-        if recipe.test_areas and isinstance(source, Path):
-            share(0, f"Preparing room {number + 1} of {len(found)}")
-            known = merge_classes([known or S3DIS_CLASSES, S3DIS_CLASSES])
-            rooms, record = _cached_rooms(source, known, settings)
-        else:
-            scan = _labelled(source, part(share, 0, 0.3))
-            known, record = with_classes_of(known, scan), TrainedScan.of(scan)
-            orientation = orient(scan)
-            scan = fill(scan, orientation, part(share, 0.3, 1)) if fill else scan
-            rooms = rooms_of(scan, orientation, known, settings)
-        if not rooms:
-            raise ScanError(record.name, "too few of its points are labelled to train on")
-        real += rooms
-        records.append(record)
-    for scan in simulated_scans(range(simulated.rooms), part(progress, 0.3, 1)):
-        known = with_classes_of(known, scan)
-        made += rooms_of(scan, Orientation(), known, settings)
-    assert known is not None
-    shares = (real, 1 - simulated.share), (made, simulated.share)
-    sources = [(Crops(rooms, known, settings), share) for rooms, share in shares if rooms]
-    checksum = zlib.crc32(b"".join(crops.counts.tobytes() for crops, _ in sources))
-    objective: Objective = point_objective
-    if (rehearsed := recipe.retention.rehearsal) and (rooms := rooms_to_rehearse(known, settings)):
-        total = sum(share for _, share in sources)
-        sources.append((Rehearsal(rooms, known, settings), total * rehearsed / (1 - rehearsed)))
-        objective = partial(rehearsing_objective, known)
+    found, reading = resolved(scans), part(progress, 0, 0.3)
+    # The files of a public data set are prepared once, and kept.
+    public = [each for each in found if isinstance(each, Path) and recipe.takes_a_data_set]
+    own = [each for each in found if not (isinstance(each, Path) and recipe.takes_a_data_set)]
+    prepared = list(prepared_files(public, recipe, settings, reading))
+    for number, source in enumerate(own):
+        share = part(reading, number / len(own), (number + 1) / len(own))
+        prepared.append(prepare_scan(source, recipe, settings, orient, fill, share))
+    if recipe.nyu.share and not any(each.is_view for each in prepared):
+        raise DanetError(f"This recipe needs NYU views: scans with the field {nyu.FIELD}.")
 
-    names = [record.name for record in records]
+    classes = _classes_for(prepared, recipe, known)
+    sets = LabelSets(classes)
+    real: list[Room] = []
+    views: list[Room] = []
+    for each in prepared:
+        table = sets.numbers(each.meanings)
+        (views if each.is_view else real).extend(room.relabelled(table) for room in each.rooms)
+    table = sets.numbers(meanings_of(INDOOR_CLASSES))
+    made = [
+        room.relabelled(table) for room in simulated_rooms(recipe, settings, part(progress, 0.3, 1))
+    ]
+    rehearsed = rooms_to_rehearse(sets, settings) if recipe.retention.rehearsal else []
+
+    rest = 1 - simulated.share * bool(made) - recipe.nyu.share
+    shares = (real, rest), (made, simulated.share), (views, recipe.nyu.share)
+    sources = [(Crops(rooms, sets.names, settings), share) for rooms, share in shares if rooms]
+    checksum = zlib.crc32(b"".join(crops.counts.tobytes() for crops, _ in sources))
+    objective: Objective = partial(point_objective, sets=sets.table)
+    if rehearsed:
+        odds = recipe.retention.rehearsal / (1 - recipe.retention.rehearsal)
+        total = sum(share for _, share in sources)
+        sources.append((Rehearsal(rehearsed, sets.names, settings), total * odds))
+        objective = partial(rehearsing_objective, classes, sets=sets.table)
+
+    names = [each.record.name for each in prepared]
     parts = names if len(names) <= 5 else [*names[:4], f"{len(names) - 4} more scans"]
     parts += [f"{simulated.rooms} simulated rooms"] if simulated.rooms else []
-    card = card.but(classes=known, training_data=f"{', '.join(parts)}.", trained_on=tuple(records))
-    return Lesson(card, RoomBatches(sources, recipe.schedule), checksum, objective)
+    card = card.but(
+        classes=classes,
+        training_data=f"{', '.join(parts)}.",
+        trained_on=tuple(each.record for each in prepared),
+    )
+    data_sets = tuple(sorted({each.data_set for each in prepared} - {""}))
+    batches = RoomBatches(sources, recipe.schedule)
+    return Lesson(card, batches, checksum, objective, data_sets=data_sets)
 
 
-def _cached_rooms(
-    path: Path, classes: ClassList, settings: Preprocessing
-) -> tuple[list[Room], TrainedScan]:
-    """A room of a public data set, which is read and thinned only once."""
-
-    def prepare() -> Arrays:
-        scan = _labelled(path, silent)
-        arrays = {"record": np.frombuffer(TrainedScan.of(scan).model_dump_json().encode(), "u1")}
-        rooms = rooms_of(scan, find_orientation(scan), classes, settings)
-        for i, room in enumerate(rooms):
-            arrays |= {f"{i}/{k}": v for k, v in vars(room.points).items() if v is not None}
-        return arrays | {"crowding": np.array([room.points_a_voxel for room in rooms])}
-
-    files = [file for file in (path, *sorted(path.rglob("[!.]*"))) if file.is_file()]
-    arrays = cached(files, (classes.names, settings.spacings[0]), prepare)
-    rooms = [
-        Room(Points(arrays[f"{i}/positions"], arrays.get(f"{i}/colors"), arrays[f"{i}/labels"]), n)
-        for i, n in enumerate(arrays["crowding"].tolist())
-    ]
-    return rooms, TrainedScan.model_validate_json(arrays["record"].tobytes())
+def _classes_for(
+    prepared: Sequence[Prepared], recipe: Recipe, known: ClassList | None
+) -> ClassList:
+    """`known`, the recipe's, then those that only a scan has points of. Names decide."""
+    lists = [known] if known else []
+    lists += [INDOOR_CLASSES] if recipe.classes == "indoor" else []
+    for each in prepared:
+        lists.append(each.classes_held if lists else each.classes)
+    return merge_classes(lists + [S3DIS_CLASSES] * bool(recipe.simulated.rooms))
 
 
 def resolved(sources: Sequence[Source]) -> list[Scan | Path]:
@@ -133,50 +135,4 @@ def labelled_scans(sources: Sequence[Source], progress: Progress) -> Iterator[Sc
     """Each scan in turn. One without a true label is an error."""
     found = resolved(sources)
     for number, each in enumerate(found):
-        yield _labelled(each, part(progress, number / len(found), (number + 1) / len(found)))
-
-
-def _labelled(source: Scan | Path, progress: Progress) -> Scan:
-    scan = source if isinstance(source, Scan) else read_scan(source, progress)
-    if scan.labels is None or (scan.labels == UNLABELLED).all():
-        raise ScanError(scan.path or scan.name, "it has no true labels to train on")
-    if not are_labels(scan.labels, scan.classes):
-        cause = f"a label is out of range: it has {len(scan.classes)} classes"
-        raise ScanError(scan.path or scan.name, cause)
-    return scan
-
-
-def simulated_scans(seeds: range, progress: Progress) -> Iterator[Scan]:
-    """The simulator's rooms, kept in the user's cache so that each is made once."""
-    for number, seed in enumerate(seeds):
-        progress(number / len(seeds), f"Simulating room {number + 1} of {len(seeds)}")
-        path = simulation_cache() / f"simulated_{seed:06}.ply"
-        if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write_scan(simulator.simulate_room(seed), path)
-        yield read_scan(path)
-
-
-@cache
-def simulation_cache() -> Path:
-    """A folder for this simulator's code and furniture, so that no stale room is ever used."""
-    from danet.training.simulator.catalog import library_folder
-
-    checksum = 0
-    for source in sorted(Path(simulator.__file__).parent.rglob("*.py")):
-        checksum = zlib.crc32(source.read_bytes(), checksum)
-    libraries = len(list(library_folder().glob("*.sh3f")))
-    return cache_folder() / f"rooms-{checksum:08x}-{libraries}"
-
-
-def with_classes_of(known: ClassList | None, scan: Scan) -> ClassList:
-    """`known`, followed by the classes that only `scan` has points of. Names decide."""
-    if known is None or scan.labels is None:
-        return known or scan.classes
-    names = {name.casefold() for name in known.names}
-    used = np.flatnonzero(np.bincount(scan.labels + 1)[1:])
-    new = [label for label in used if scan.classes.names[label].casefold() not in names]
-    return ClassList(
-        (*known.names, *(scan.classes.names[label] for label in new)),
-        (*known.colors, *(scan.classes.colors[label] for label in new)),
-    )
+        yield labelled_scan(each, part(progress, number / len(found), (number + 1) / len(found)))

@@ -23,3 +23,4 @@ class Lesson:
     judge: Judge | None = None
     calibrate: Callable[[nn.Module], float] | None = None  # gives the temperature
     tests: Mapping[str, Test] = field(default_factory=dict)
+    data_sets: tuple[str, ...] = ()  # the public ones that it holds, all for research only

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from danet.architecture import Architecture, Preprocessing, Settings, explain
+from danet.architecture import Architecture, Preprocessing, Settings, added, explain
 from danet.card import Task
 from danet.errors import FileError
 from danet.geometry.orientation import Axis
@@ -34,6 +34,8 @@ class Schedule(Settings):
     """Bounds on the squared range, in m², beyond which such a crop thins as 1/range²."""
     next_door: float = Field(0.0, ge=0, le=1)
     """The share of room crops with another room behind a wall, as in a scan of a whole floor."""
+    torn: float = added(0.0, ge=0, le=1)
+    """The share of room crops with ragged holes, above all where there is glass."""
     seed: int = Field(0, ge=0)
     loaders: int = Field(0, ge=0, le=64)
     """Processes that prepare batches ahead, to keep a GPU busy. They do not change the result."""
@@ -45,6 +47,13 @@ class Simulated(Settings):
     """Seeds 0 to `rooms` − 1 of the simulator."""
     share: float = Field(0.5, gt=0, le=1)
     """Of the crops. At 1 the recipe takes no scans."""
+
+
+class Views(Settings):
+    """NYU Depth v2 among the scans: those with the field `nyu`."""
+
+    share: float = Field(0, ge=0, lt=1)
+    """Of the crops. At 0 that field is not read as labels."""
 
 
 class Retention(Settings):
@@ -90,15 +99,24 @@ class Recipe(Settings):
     known_failures: str = ""
     pretraining: str = ""
     """A recipe that needs no scans. It runs first, with this network, unless there is a parent."""
+    classes: Literal["", "indoor"] = added("")
+    """The classes that a new network starts with. Those of the scans follow."""
     temperature: float = Field(1.0, gt=0)
+    half: bool = added(False)
+    """Whether the matrices are rounded to float16 at the end, which halves the file."""
     architecture: Architecture = Architecture()
     preprocessing: Preprocessing = Preprocessing()
     schedule: Schedule = Schedule()
     simulated: Simulated = Simulated()
+    nyu: Views = added(Views())
     retention: Retention = Retention()
     shapes: Shapes = Shapes()
     test_areas: tuple[Annotated[int, Field(ge=1, le=6)], ...] = ()
     """Takes the whole of S3DIS. Each of these areas in turn is left out, and tested on."""
+
+    @property
+    def takes_a_data_set(self) -> bool:
+        return bool(self.test_areas or self.nyu.share)
 
     def with_schedule(self, **changes: Any) -> Self:
         schedule = Schedule.model_validate(self.schedule.model_dump() | changes)
@@ -109,7 +127,11 @@ class Recipe(Settings):
         self.preprocessing.check_fits(self.architecture)
         if self.simulated.share == 1 and not self.simulated.rooms:
             raise ValueError("a simulated share of 1 needs some simulated rooms")
-        foreign = {"simulated", "retention", "test_areas", "pretraining"}
+        if self.nyu.share and self.classes != "indoor":
+            raise ValueError('NYU views need classes = "indoor"')
+        if self.nyu.share + self.simulated.share * bool(self.simulated.rooms) > 1:
+            raise ValueError("the shares of NYU views and of simulated rooms add up to over 1")
+        foreign = {"classes", "simulated", "nyu", "retention", "test_areas", "pretraining"}
         for name in sorted({"shapes"} if self.task == "rooms" else foreign):
             if getattr(self, name) != type(self).model_fields[name].default:
                 raise ValueError(f"{name} is not a setting of the task {self.task}")

@@ -11,19 +11,19 @@ from torch import Tensor, nn
 from danet.analysis.matching import merge_classes
 from danet.architecture import Preprocessing
 from danet.checkpoint import Checkpoint
-from danet.classes import S3DIS_CLASSES, UNLABELLED, ClassList
+from danet.classes import INDOOR_CLASSES, UNLABELLED, ClassList
 from danet.geometry.neighbours import nearest
 from danet.geometry.orientation import Orientation
 from danet.geometry.voxels import voxelise
 from danet.inference import segment
 from danet.progress import Progress
-from danet.sample import Sample
 from danet.scan import Scan
-from danet.training.loop import OnDevice
-from danet.training.loss import segmentation_loss
+from danet.training.crops import Crop, Crops
+from danet.training.label_sets import LabelSets, meanings_of
+from danet.training.loop import OnDevice, point_objective
 from danet.training.recipe import Schedule
 from danet.training.rehearsed_rooms import rehearsed_rooms
-from danet.training.rooms import Crops, Room, rooms_of
+from danet.training.rooms import Room, rooms_of
 
 _REACH = 3.0  # metres
 _REHEARSED = UNLABELLED - 1  # a rehearsed point's label is this less its class
@@ -79,31 +79,35 @@ def drawn_back(network: nn.Module, share: float) -> Iterator[None]:
         parameter.detach().lerp_(old, share)
 
 
-def rooms_to_rehearse(classes: ClassList, settings: Preprocessing) -> list[Room]:
-    """Rooms with every usual class among them. Nothing if `classes` has none of those."""
-    upright = Orientation()
-    return [
-        room for scan in rehearsed_rooms() for room in rooms_of(scan, upright, classes, settings)
-    ]
+def rooms_to_rehearse(sets: LabelSets, settings: Preprocessing) -> list[Room]:
+    """Rooms with every usual class among them. Nothing if `sets` has none of those."""
+    rooms = []
+    for scan in rehearsed_rooms():
+        assert scan.labels is not None
+        labels = sets.numbers(meanings_of(scan.classes))[scan.labels]
+        objects = scan.fields.get("object")
+        rooms += rooms_of(replace(scan, labels=labels), Orientation(), settings, objects)
+    return rooms
 
 
 class Rehearsal(Crops):
     """Crops whose labels are marked for `rehearsing_objective`."""
 
-    def draw(self, rng: np.random.Generator, schedule: Schedule) -> tuple[Sample, np.ndarray]:
-        sample, labels = super().draw(rng, schedule)
-        return sample, np.where(labels == UNLABELLED, labels, _REHEARSED - labels)
+    def draw(self, rng: np.random.Generator, schedule: Schedule) -> Crop:
+        crop = super().draw(rng, schedule)
+        marked = np.where(crop.labels == UNLABELLED, UNLABELLED, _REHEARSED - crop.labels)
+        return crop._replace(labels=marked)
 
 
 def rehearsing_objective(
-    classes: ClassList, logits: Tensor, batch: OnDevice
+    classes: ClassList, logits: Tensor, batch: OnDevice, sets: np.ndarray | None = None
 ) -> tuple[Tensor, Tensor]:
     """The usual loss, but rehearsed points are judged among the usual classes alone.
 
     Those rooms cannot say where a user's own class is not: their clutter may be of that class.
     """
-    own = torch.from_numpy(classes.translate(np.arange(len(classes)), S3DIS_CLASSES) == UNLABELLED)
+    own = torch.from_numpy(classes.translate(np.arange(len(classes)), INDOOR_CLASSES) == UNLABELLED)
     rehearsed = batch.labels <= _REHEARSED
     logits = logits.masked_fill(rehearsed[:, None] & own.to(logits.device), _RULED_OUT)
     labels = torch.where(rehearsed, _REHEARSED - batch.labels, batch.labels)
-    return segmentation_loss(logits, labels.long())
+    return point_objective(logits, batch._replace(labels=labels), sets)

@@ -11,9 +11,16 @@ from typing import cast
 import torch
 
 from danet.card import Card, read_card
-from danet.checkpoint import Checkpoint, Network, build_network, load_checkpoint
+from danet.checkpoint import (
+    Checkpoint,
+    Network,
+    UnsavedCheckpoint,
+    build_network,
+    load_checkpoint,
+    round_matrices,
+)
 from danet.classes import S3DIS_CLASSES
-from danet.devices import choose_device
+from danet.devices import choose_device, using
 from danet.errors import FileError
 from danet.progress import Progress, part
 from danet.team import join_team
@@ -55,7 +62,7 @@ class Run:
             if parent is None and recipe.pretraining:
                 parent = self._pretrained(part(progress, 0.03, 0.5))
                 progress = part(progress, 0.5, 1)
-            card = _described(lesson.card, recipe, parent)
+            card = _described(lesson.card, recipe, parent, first_phase=self.parent is None)
             settings = f"{recipe.model_dump_json()}{card.model_dump_json()}{self.minutes}"
             card = card.but(run=f"{zlib.crc32(settings.encode(), lesson.checksum):08x}")
             if once and self.output.exists():
@@ -67,12 +74,22 @@ class Run:
             with drawn_back(trainer.network, recipe.retention.drawn_back):
                 curve = trainer.run(snapshot, card.run, part(progress, 0.03, 0.99), log)
 
-        card = card.but(curve=curve, chosen_step=trainer.position.best_step)
+        if recipe.half:
+            round_matrices(trainer.network)
+        card = card.but(
+            curve=curve,
+            chosen_step=trainer.position.best_step,
+            schedule=recipe.schedule.model_dump(mode="json") | {"steps": trainer.position.step},
+            terms=_with_terms_of(lesson.data_sets, card.terms),
+        )
         if lesson.calibrate:
             card = card.but(temperature=lesson.calibrate(trainer.network))
         checkpoint = Checkpoint(self.output.stem, card, cast(Network, trainer.network))
         if team.leads:
-            checkpoint.save(self.output)  # at once, so that a bad test cannot lose the run
+            try:
+                checkpoint.save(self.output)  # at once, so that a bad test cannot lose the run
+            except FileError as error:
+                raise UnsavedCheckpoint(error, checkpoint) from error
             if snapshot:
                 snapshot.unlink(missing_ok=True)
             if lesson.tests:
@@ -93,8 +110,9 @@ class Run:
         return run.learn(rooms, progress, once=self.resume)
 
     def _trainer(self, lesson: Lesson, card: Card, parent: Checkpoint | None) -> Trainer:
-        schedule = self.recipe.schedule
-        torch.manual_seed(schedule.seed)
+        schedule, device = self.recipe.schedule, choose_device(self.device)
+        with using(device):  # whose generator is seeded too
+            torch.manual_seed(schedule.seed)
         network = build_network(card)
         if parent is not None:
             inherit(network, card, parent)
@@ -104,7 +122,7 @@ class Run:
             network,
             lesson.batches,
             schedule,
-            choose_device(self.device),
+            device,
             objective=lesson.objective,
             judge=lesson.judge,
             watch=self.watch,
@@ -150,7 +168,13 @@ class Run:
         return run.learn([], progress)
 
 
-def _described(card: Card, recipe: Recipe, parent: Checkpoint | None) -> Card:
+def _with_terms_of(data_sets: Sequence[str], terms: str) -> str:
+    unsaid = (name for name in data_sets if name not in terms)
+    sentences = [f"For non-commercial research only, as {name} is." for name in unsaid]
+    return " ".join([*sentences, terms]).strip()
+
+
+def _described(card: Card, recipe: Recipe, parent: Checkpoint | None, first_phase: bool) -> Card:
     card = card.but(
         summary=recipe.summary,
         temperature=recipe.temperature,
@@ -160,9 +184,9 @@ def _described(card: Card, recipe: Recipe, parent: Checkpoint | None) -> Card:
     )
     if parent is None:
         return card
-    if not recipe.pretraining:
+    if not first_phase:
         origin = f"Started from {parent.name}: {parent.card.training_data}"
         card = card.but(training_data=f"{card.training_data} {origin}")
-    if parent.card.terms not in card.terms:
+    if parent.card.terms not in card.terms and not (first_phase and card.terms):
         card = card.but(terms=f"{card.terms} {parent.card.terms}".strip())
     return card.but(trained_on=tuple(dict.fromkeys(card.trained_on + parent.card.trained_on)))

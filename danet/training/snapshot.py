@@ -8,9 +8,9 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import nn
 
-from danet.atomic import replacing
 from danet.card import read_metadata
 from danet.errors import CheckpointError
+from danet.targets import saving
 
 _FORMAT_VERSION = "1"
 Optimizers = list[torch.optim.Optimizer]
@@ -46,7 +46,7 @@ def save_snapshot(
         "identity": identity,
         "position": position.model_dump_json(),
     }
-    with replacing(path) as draft:
+    with saving(path, "training run") as draft:
         draft.write_bytes(save({k: v.cpu().contiguous() for k, v in tensors.items()}, metadata))
 
 

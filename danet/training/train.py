@@ -6,17 +6,18 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
-from danet.analysis.evaluation import evaluate
-from danet.card import SUFFIX
+from danet.card import SUFFIX, checkpoint_path
 from danet.checkpoint import Checkpoint, load_checkpoint
 from danet.devices import choose_device
 from danet.errors import DanetError, FileError
 from danet.geometry.orientation import find_orientation
 from danet.io.formats import format_of
 from danet.progress import Progress, part, silent
+from danet.scan import Scan
+from danet.targets import check_target
 from danet.team import join_team
-from danet.training.calibration import fit_temperature
-from danet.training.data import Orient, Source, check_scans, labelled_scans
+from danet.training.assessment import assessed
+from danet.training.data import Orient, Source, check_scans
 from danet.training.folds import run_folds
 from danet.training.recipe import Recipe, Retention, read_recipe
 from danet.training.run import Run
@@ -24,15 +25,15 @@ from danet.training.watch import Watch
 
 
 def train(
-    scans: Sequence[Source],
+    scans: Source | Sequence[Source],
     output: str | PathLike[str],
     *,
     recipe: Recipe | str | PathLike[str] | None = None,
     parent: Checkpoint | str | PathLike[str] | None = None,
     minutes: float | None = None,
     started: float | None = None,
-    calibrate: Sequence[Source] = (),
-    validate: Mapping[str, Sequence[Source]] | None = None,
+    calibrate: Source | Sequence[Source] = (),
+    validate: Mapping[str, Source | Sequence[Source]] | None = None,
     orient: Orient = find_orientation,
     resume: bool = True,
     watch: Watch | None = None,
@@ -49,9 +50,13 @@ def train(
     others the card's scores.
     """
     started, output, team = started or time.monotonic(), Path(output), join_team()
-    device, validate = team.device(device), validate or {}
-    choose_device(device)
+    choose_device(device := team.device(device))
+    scans, calibrate = _listed(scans), _listed(calibrate)
+    sets = {name: _listed(sources) for name, sources in (validate or {}).items()}
+    held_out = [*calibrate, *(source for sources in sets.values() for source in sources)]
+    inputs: list[str | PathLike[str]] = []
     if parent is not None and not isinstance(parent, Checkpoint):
+        inputs.append(checkpoint_path(parent))
         parent = load_checkpoint(parent)
     recipe = _recipe_for(recipe, parent)
     if minutes is not None and not 0 < minutes < math.inf:
@@ -60,39 +65,27 @@ def train(
         raise FileError(output, "cannot be written: name a file in a folder that exists")
     if format_of(output):  # such as a scan to train on, which would be replaced
         raise FileError(output, f"that is a scan's name; end the checkpoint's in {SUFFIX}")
-    check_scans(scans, [*calibrate, *(s for named in validate.values() for s in named)], recipe)
+    check_scans(scans, held_out, recipe)
+    inputs += [each for each in (*scans, *held_out) if isinstance(each, str | PathLike)]
+    check_target(output, "checkpoint", inputs)
 
     logs = Path(tensorboard) if tensorboard and team.leads else None
     run = Run(recipe, parent, output, minutes, started, orient, resume, watch, logs, device)
-    end = 0.98 if calibrate or validate else 1
+    end = 0.98 if held_out else 1
     if recipe.test_areas:
         learning = part(progress, 0, end)
         checkpoint = run_folds(scans, recipe.test_areas, output, run.fold, device, learning)
     else:
         checkpoint = run.learn(scans, part(progress, 0, end))
-    if team.leads and (calibrate or validate or recipe.test_areas):
-        checkpoint = _assessed(checkpoint, calibrate, validate, device, part(progress, end, 1))
+    if team.leads and (held_out or recipe.test_areas):
+        checkpoint = assessed(checkpoint, calibrate, sets, orient, device, part(progress, end, 1))
         checkpoint.save(output)
     team.wait()
     return checkpoint
 
 
-def _assessed(
-    checkpoint: Checkpoint,
-    calibrate: Sequence[Source],
-    validate: Mapping[str, Sequence[Source]],
-    device: str,
-    progress: Progress,
-) -> Checkpoint:
-    """`checkpoint` with the temperature and the scores that held-out scans give it."""
-    if calibrate:
-        temperature = fit_temperature(checkpoint, labelled_scans(calibrate, progress), device)
-        checkpoint = checkpoint.with_card(temperature=temperature)
-    scores = {
-        name: evaluate(sources, checkpoint, device=device, progress=progress).total.summary()
-        for name, sources in validate.items()
-    }
-    return checkpoint.with_card(scores=checkpoint.card.scores | scores)
+def _listed(sources: Source | Sequence[Source]) -> list[Source]:
+    return [sources] if isinstance(sources, Scan | str | PathLike) else list(sources)
 
 
 def _recipe_for(recipe: Recipe | str | PathLike[str] | None, parent: Checkpoint | None) -> Recipe:

@@ -9,6 +9,7 @@ import danet
 from danet.architecture import Preprocessing
 from danet.classes import S3DIS_CLASSES, ClassList
 from danet.io import write_scan
+from danet.training.label_sets import LabelSets
 from danet.training.loop import OnDevice
 from danet.training.recipe import Retention, read_recipe
 from danet.training.rehearsed_rooms import rehearsed_rooms
@@ -55,8 +56,9 @@ def test_each_usual_class_is_rehearsed_in_many_upright_rooms():
 
 def test_rehearsal_teaches_the_usual_classes_and_is_silent_on_the_users_own():
     classes = ClassList(("monitor", *S3DIS_CLASSES.names), ("#123456", *S3DIS_CLASSES.colors))
-    crops = Rehearsal(rooms_to_rehearse(classes, Preprocessing()), classes, Preprocessing())
-    _, labels = crops.draw(np.random.default_rng(0), read_recipe("fine-tune").schedule)
+    rooms = rooms_to_rehearse(LabelSets(classes), Preprocessing())
+    crops = Rehearsal(rooms, classes.names, Preprocessing())
+    labels = crops.draw(np.random.default_rng(0), read_recipe("fine-tune").schedule).labels
     logits = torch.zeros(len(labels), len(classes), requires_grad=True)
     rehearsing_objective(classes, logits, OnDevice(None, torch.tensor(labels), None))[0].backward()
     assert not logits.grad[:, 0].any()

@@ -10,7 +10,7 @@ from danet.classes import S3DIS_CLASSES, ClassList
 from danet.cli import build_cli, run
 from danet.io import write_scan
 from danet.progress import Cancelled
-from danet.training.calibration import fit_temperature
+from danet.training.assessment import assessed
 from danet.training.loss import segmentation_loss
 from danet.training.recipe import read_recipe
 from danet.training.watch import Watch
@@ -68,9 +68,9 @@ def test_a_child_keeps_its_parents_classes_network_and_terms(tmp_path, recipe):
 
 def test_calibration_undoes_a_wrong_temperature(tmp_path, recipe):
     checkpoint = danet.train([box_room()], tmp_path / "box", recipe=recipe)
-    right = fit_temperature(checkpoint, [box_room(1)])
-    again = fit_temperature(checkpoint.with_card(temperature=2 * right), [box_room(1)])
-    assert again < 1.1 * right
+    right = assessed(checkpoint, [box_room(1)], {}).card.temperature
+    again = assessed(checkpoint.with_card(temperature=2 * right), [box_room(1)], {})
+    assert again.card.temperature < 1.1 * right
 
 
 def test_unlabelled_points_do_not_count():

@@ -1,0 +1,166 @@
+"""From a labelled scan, or a seed of the simulator, to the rooms that training holds."""
+
+import re
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from danet.architecture import Preprocessing
+from danet.cache import Arrays, cached
+from danet.card import read_card
+from danet.classes import INDOOR_CLASSES, UNLABELLED, ClassList
+from danet.errors import ScanError
+from danet.geometry.orientation import Orientation, find_orientation
+from danet.io import read_scan
+from danet.progress import Progress, part, silent
+from danet.provenance import TrainedScan
+from danet.scan import Scan, are_labels
+from danet.training import nyu, simulator
+from danet.training.label_sets import Meaning, meanings_of
+from danet.training.loaders import in_loaders
+from danet.training.recipe import Recipe
+from danet.training.rooms import Room, as_arrays, from_arrays, rooms_of
+
+_S3DIS_ROOM = re.compile(
+    r"Area_[1-6][/_-](office|conferenceRoom|hallway|auditorium|openspace|lobby|lounge|pantry"
+    r"|copyRoom|storage|WC)_\d",
+    re.IGNORECASE,
+)
+_CACHE_LAYOUT = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """A scan's rooms, whose labels index `meanings`."""
+
+    record: TrainedScan
+    classes: ClassList
+    meanings: list[Meaning]
+    is_view: bool  # of NYU Depth v2
+    data_set: str  # the public one that it is of, if any
+    rooms: list[Room]
+
+    @property
+    def classes_held(self) -> ClassList:
+        """Those of `classes` that some point is of."""
+        if self.is_view:
+            return self.classes
+        counts = (np.bincount(room.points.labels + 1)[1:] for room in self.rooms)
+        held = sorted({int(label) for each in counts for label in np.flatnonzero(each)})
+        names, colors = self.classes.names, self.classes.colors
+        return ClassList(tuple(names[i] for i in held), tuple(colors[i] for i in held))
+
+
+_Facts = TypeAdapter(tuple[TrainedScan, ClassList, list[Meaning], bool, str])
+
+
+def labelled_scan(source: Scan | Path, progress: Progress) -> Scan:
+    scan = source if isinstance(source, Scan) else read_scan(source, progress)
+    if scan.labels is None or (scan.labels == UNLABELLED).all():
+        raise ScanError(scan.path or scan.name, "it has no true labels to train on")
+    if not are_labels(scan.labels, scan.classes):
+        cause = f"a label is out of range: it has {len(scan.classes)} classes"
+        raise ScanError(scan.path or scan.name, cause)
+    return scan
+
+
+def prepare_scan(
+    source: Scan | Path,
+    recipe: Recipe,
+    settings: Preprocessing,
+    orient: Callable[[Scan], Orientation] = find_orientation,
+    fill: Callable[[Scan, Orientation, Progress], Scan] | None = None,
+    progress: Progress = silent,
+) -> Prepared:
+    scan = source if isinstance(source, Scan) else read_scan(source, part(progress, 0, 0.3))
+    if is_view := bool(recipe.nyu.share and nyu.FIELD in scan.fields):
+        scan = replace(scan, labels=nyu.ids_of(scan), classes=INDOOR_CLASSES)
+        record, orientation, meanings = TrainedScan.of(scan), Orientation(), nyu.MEANINGS
+    else:
+        stated = labelled_scan(scan, silent).classes
+        record, orientation = TrainedScan.of(scan), orient(scan)
+        scan = fill(scan, orientation, part(progress, 0.3, 1)) if fill else scan
+        meanings = meanings_of(scan.classes, stated)
+    if not (rooms := rooms_of(scan, orientation, settings)):
+        raise ScanError(record.name, "too few of its points are labelled to train on")
+    data_set = "NYU Depth v2" if nyu.FIELD in scan.fields else "S3DIS" * _is_of_s3dis(scan)
+    return Prepared(record, scan.classes, meanings, is_view, data_set, rooms)
+
+
+def _is_of_s3dis(scan: Scan) -> bool:
+    """By its name or place, or as a room that a shipped checkpoint knows again."""
+    place = scan.path.absolute().as_posix() if scan.path else scan.name
+    return bool(_S3DIS_ROOM.search(place) or read_card("s3dis").training_on(scan))
+
+
+def prepared_files(
+    paths: Sequence[Path], recipe: Recipe, settings: Preprocessing, progress: Progress
+) -> Iterator[Prepared]:
+    """The scans of a public data set, each of which is read and thinned only once."""
+    work = partial(_file_as_arrays, recipe, settings)
+    for arrays in _gathered(work, paths, recipe, "Preparing scan", progress):
+        yield Prepared(*_Facts.validate_json(arrays["facts"].tobytes()), from_arrays(arrays))
+
+
+def _file_as_arrays(recipe: Recipe, settings: Preprocessing, path: Path) -> Arrays:
+    def prepare() -> Arrays:
+        *facts, rooms = vars(prepare_scan(path, recipe, settings)).values()
+        return as_arrays(rooms) | {"facts": np.frombuffer(_Facts.dump_json(tuple(facts)), "u1")}
+
+    files = [file for file in (path, *sorted(path.rglob("[!.]*"))) if file.is_file()]
+    views = nyu.MEANINGS if recipe.nyu.share else None
+    return cached(files, (_CACHE_LAYOUT, settings.spacings[0], views), prepare)
+
+
+def simulated_rooms(recipe: Recipe, settings: Preprocessing, progress: Progress) -> Iterator[Room]:
+    """The recipe's, in the indoor classes. Each is made once, and kept in the user's cache."""
+    if seeds := range(recipe.simulated.rooms):
+        work = partial(_seed_as_arrays, _simulator_checksum(), settings)
+        for arrays in _gathered(work, seeds, recipe, "Simulating room", progress):
+            yield from from_arrays(arrays)
+
+
+def _seed_as_arrays(checksum: str, settings: Preprocessing, seed: int) -> Arrays:
+    def prepare() -> Arrays:
+        scan = simulator.simulate_room(seed)
+        return as_arrays(rooms_of(scan, _storeys_of(scan), settings, scan.fields["object"]))
+
+    return cached([], (_CACHE_LAYOUT, settings.spacings[0], checksum, seed), prepare)
+
+
+def _storeys_of(simulated: Scan) -> Orientation:
+    if (floors := simulated.fields.get("floor_height")) is None:
+        return Orientation()
+    storeys, heights = np.unique(floors).tolist(), simulated.positions[:, 2]
+    dividers = (float(heights[floors == floor].min()) for floor in storeys[1:])
+    return Orientation(storeys=tuple(storeys), dividers=tuple(dividers))
+
+
+@cache
+def _simulator_checksum() -> str:
+    """Of this simulator's code and furniture, so that no stale room is ever used."""
+    from danet.training.simulator.catalog import catalog_checksum
+
+    checksum = 0
+    for source in sorted(Path(simulator.__file__).parent.rglob("*.py")):
+        checksum = zlib.crc32(source.read_bytes(), checksum)
+    return f"{checksum:08x}-{catalog_checksum()}"
+
+
+def _gathered(
+    work: Callable[..., Arrays],
+    items: Sequence[object],
+    recipe: Recipe,
+    step: str,
+    progress: Progress,
+) -> Iterator[Arrays]:
+    loaders = recipe.schedule.loaders if len(items) > recipe.schedule.loaders else 0
+    for number, arrays in enumerate(in_loaders(work, items, loaders)):
+        progress(number / len(items), f"{step} {number + 1} of {len(items)}")
+        # Each piece of shared memory holds a file open.
+        yield {name: array.copy() for name, array in arrays.items()} if loaders else arrays
