@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 def scored_result(state: State, checkpoint: str) -> "Segmentation":
     """The result to set against the truth, or against another."""
     result = state.results[checkpoint]
-    classes = _renamed(result.classes, state.vocabulary, state.truth and state.truth.classes)
+    truth = state.truth.classes if state.truth else None
+    classes = _renamed(result.classes, state.vocabulary, truth)
     return result if classes == result.classes else replace(result, classes=classes)
 
 

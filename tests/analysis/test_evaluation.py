@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -145,7 +146,9 @@ def test_stress_reports_each_loss_and_steady_progress():
 
 def test_stress_thins_a_mesh_s_surface_and_scores_its_own_vertices(monkeypatch):
     monkeypatch.setattr(evaluation, "ALTERATIONS", {"one_eighth": ALTERATIONS["one_eighth"]})
+    monkeypatch.setattr(danet, "segment", segment := Mock(wraps=danet.segment))
     report = evaluate(mesh_room(), "s3dis", stress=True)
+    assert len(segment.call_args.args[0]) > 10 * len(mesh_room())
     after, before = report.rooms[0].altered["one_eighth"]
     assert 0 < after.scores.support.sum() == before.scores.support.sum() < len(mesh_room()) / 4
     assert report.losses["one_eighth"].lost_on_same_points < 0.15
