@@ -11,7 +11,7 @@ from danet.progress import silent
 
 from ..state.checkpoints import checkpoint_title, classifies, titles
 from ..state.comparison_fields import can_be_scored, counterpart, has_counterpart
-from ..state.fields import LABEL_FIELDS, has_attention, kind_of, stage_and_channel
+from ..state.fields import has_attention, kind_of, labels_key, stage_and_channel
 from ..state.look import Hiding
 from ..state.scoring import scored_result
 from ..state.snapshot import State
@@ -66,9 +66,9 @@ def _needs_room(state: State) -> str:
 
 
 def _class_fields(state: State, look_up: LookUp) -> dict[str, Field]:
-    """By key: the active pane's classes if it shows any, then its prediction or else the truth."""
+    """By key: the active pane's classes if it shows any, then those that it hides by."""
     checkpoint, own = state.pane.checkpoint, state.pane.field
-    labels = own if own in LABEL_FIELDS else "prediction" if state.result else "truth"
+    labels = labels_key(state, own, checkpoint)
     fields = {
         key: look_up(key, checkpoint)
         for key in (own, labels)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
-from danet.analysis.tables import Percent, Table, cell_text
+from danet.analysis.tables import Cell, Percent, Table, cell_text
 from danet.card import Card, read_card
 from danet.classes import grouped
 from danet.errors import DanetError
@@ -19,6 +19,7 @@ _METRICS = {
     "mean_accuracy": "Mean\naccuracy",
     "overall_accuracy": "Overall\naccuracy",
 }
+_PARTS = {"density": "Density", "attention": "Attention", "color": "Colour"}
 
 
 class CardView(QWidget):
@@ -97,13 +98,15 @@ def _describe(card: Card) -> dict[str, str | Table]:
         "with IAM" if shape.use_iam else "no IAM",
     )
     metrics = [key for key in _METRICS if any(key in found for found in card.scores.values())]
-    scores = [
+    scores: list[tuple[Cell, ...]] = [
         (name, *(Percent(found.get(key, math.nan)) for key in metrics))
         for name, found in card.scores.items()
     ]
+    worth = [(_PARTS.get(part, part), Percent(lost)) for part, lost in card.worth.items()]
     return {
         "Terms": card.terms,
         "Scores, %": Table(("Measured on", *map(_METRICS.__getitem__, metrics)), scores),
+        "What each part is worth": Table(("Without", "mIoU lost"), worth),
         "Trained on": card.training_data,
         "Known failures": card.known_failures,
         "Network": ", ".join(network),

@@ -1,6 +1,6 @@
 """Scoring a checkpoint on labelled scans, at full resolution."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import pairwise
@@ -123,6 +123,7 @@ def evaluate(
     *,
     device: str = "auto",
     thorough: bool = False,
+    without: str | Collection[str] = (),
     stress: bool = False,
     orient: Callable[[Scan], Orientation] = find_orientation,
     class_list: Numbering | str | None = None,
@@ -131,7 +132,8 @@ def evaluate(
     """Score `checkpoint` on scans, files or folders of rooms, holding one scan at a time.
 
     A scan without usable truth is listed but not scored. `stress` also scores each of
-    `ALTERATIONS`, whose orientation is always found anew. Files are read with `class_list`.
+    `ALTERATIONS`, whose orientation is always found anew. Files are read with `class_list`, and
+    `without` is as in `segment`.
     """
     rooms = _rooms_in([sources] if isinstance(sources, Scan | str | PathLike) else list(sources))
     if isinstance(checkpoint, str | PathLike):
@@ -142,6 +144,7 @@ def evaluate(
             checkpoint,
             device=device,
             thorough=thorough,
+            without=without,
             stress=stress,
             orient=orient,
             class_list=class_list,
@@ -165,6 +168,7 @@ def evaluate_room(
     *,
     device: str = "auto",
     thorough: bool = False,
+    without: str | Collection[str] = (),
     stress: bool = False,
     orient: Callable[[Scan], Orientation] = find_orientation,
     class_list: Numbering | str | None = None,
@@ -181,7 +185,12 @@ def evaluate_room(
     steps = (part(titled(progress, scan.name), start, end) for start, end in pairwise(passes))
     # With the truth at hand, a scan that seems to be no room gets its score, however bad.
     segment = partial(
-        danet.segment, checkpoint=checkpoint, device=device, thorough=thorough, even_if_no_room=True
+        danet.segment,
+        checkpoint=checkpoint,
+        device=device,
+        thorough=thorough,
+        without=without,
+        even_if_no_room=True,
     )
     orientation = orient(scan)
     result = segment(scan, orientation=orientation, progress=next(steps))

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 import danet
 from danet.analysis.matching import distinct
@@ -45,6 +45,13 @@ def evaluate(
         bool,
         Option("--stress", help="Also report the mIoU lost on tilted, thinned and other copies."),
     ] = False,
+    without: Annotated[
+        list[str],
+        Option(
+            metavar="density|attention|color",
+            help="Hold density or attention at its mean, or drop colour. May be repeated.",
+        ),
+    ] = [],  # noqa: B006
     class_list: options.ClassListOption = None,
     device: options.DeviceOption = "auto",
     thorough: options.ThoroughOption = False,
@@ -55,6 +62,8 @@ def evaluate(
 ) -> None:
     """Score checkpoints against the true labels, on every point of all the scans together."""
     task = read_card(checkpoints[0]).task
+    if without and task != "rooms":
+        raise BadParameter("it is for checkpoints that segment rooms", param_hint="--without")
 
     from danet.analysis import evaluation
 
@@ -73,13 +82,14 @@ def evaluate(
                 checkpoint,
                 device=device,
                 thorough=thorough,
+                without=without,
                 stress=stress,
                 orient=partial(find_orientation, units=units, up=up, tilt=tilt, floor=floor),
                 class_list=class_list,
                 progress=share,
             )
             evaluations.append(found)
-            reports.append(_room_report(found))
+            reports.append(_room_report(found, without))
     several = len(loaded) > 1
     for checkpoint in loaded:
         warn(terms_line(checkpoint.name, checkpoint.card.terms))
@@ -101,15 +111,16 @@ def evaluate(
     say("\n\n".join(parts))
 
 
-def _room_report(found: "Evaluation") -> _Report:
+def _room_report(found: "Evaluation", without: list[str]) -> _Report:
     from danet.analysis.evaluation import room_table
 
-    tables = [found.total.class_table(), summary_table(found.checkpoint, {"%": found.total})]
+    title = found.checkpoint + f" without {', '.join(without)}" * bool(without)
+    tables = [found.total.class_table(), summary_table(title, {"%": found.total})]
     if len(found.rooms) > 1:
         tables.insert(0, room_table(found.rooms))
     if found.losses:
         tables.append(found.stress_table())
-    return _Report(found.as_json(), tables)
+    return _Report(found.as_json() | ({"without": without} if without else {}), tables)
 
 
 def _shape_report(

@@ -10,6 +10,7 @@ from danet.analysis import evaluation
 from danet.analysis.alterations import ALTERATIONS
 from danet.analysis.comparison import compare
 from danet.analysis.evaluation import evaluate
+from danet.analysis.scorecard import score
 from danet.classes import ClassList
 from danet.cli import build_cli, run
 from danet.errors import DanetError
@@ -62,6 +63,24 @@ def test_the_command_scores_each_of_several_checkpoints(folder, plain, capsys):
     *_, header, means, _, _, _ = printed(plain, "s3dis", plain, flags=()).splitlines()
     assert header.split() == ["%", "plain", "s3dis", "plain", "(2)"]
     assert means.split()[1:] == [f"{100 * alone[i]['miou']:.1f}" for i in (1, 0, 1)]
+
+
+def test_the_command_scores_without_what_it_is_told_to_leave_out(folder, capsys):
+    command = ["evaluate", str(folder / "a.ply"), "--json", "--checkpoint"]
+    assert run(build_cli(), [*command, "s3dis", "--without", "color", "--without", "density"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert report["without"] == ["color", "density"]
+    scan = danet.read_scan(folder / "a.ply")
+    both, one = (
+        score(scan, danet.segment(scan, "s3dis", without=cues)).calibration.error
+        for cues in (["color", "density"], ["density"])
+    )
+    assert report["calibration_error"] == pytest.approx(both)
+    assert both != pytest.approx(one)
+
+    assert run(build_cli(), [*command, "s3dis", "--without", "walls"]) == 1
+    assert "density, attention, color" in capsys.readouterr().err
+    assert run(build_cli(), [*command, "modelnet10", "--without", "color"]) == 2
 
 
 def test_checkpoints_for_different_tasks_are_refused_together(folder, capsys):

@@ -6,8 +6,11 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
 
+import danet
 from app.charts.catalogue import make_chart
+from app.panels.card import CardView
 from app.panels.comparison import ComparisonPanel
 from app.panels.inspector import Inspector
 from app.panels.legend import Legend
@@ -103,7 +106,7 @@ def perfect(segmented, results, plain):
 
 @pytest.mark.parametrize(
     "renames",
-    [[], [("table", "desk")], [("clutter", "stuff")], [("table", "clutter")]],
+    [[], [("table", "desk")], [("clutter", "stuff")], [("table", "clutter")], [("bed", "cot")]],
     ids=str,
 )
 def test_neither_finer_nor_renamed_classes_cost_a_score(perfect, show, renames):
@@ -123,3 +126,23 @@ def test_the_picked_point_s_probabilities_say_what_counts_as_true(perfect, show,
     bars = show(Inspector).probabilities[plain]
     assert (bars.rows[0][0], bars.remarks["bed"]) == ("bed", " (as clutter)")
     assert (bars.remarks["clutter"], "wall" in bars.remarks) == (" (true)", False)
+
+
+def test_the_card_gives_scores_and_worth_in_percent_where_it_has_them(qtbot, plain, tmp_path):
+    scores = {"NYU validation": {"miou": 0.553, "overall_accuracy": 0.8}, "<b>Lab": {"miou": 0.9}}
+    worth = {"density": -0.002, "attention": 0.023, "color": 0.041}
+    path = tmp_path / "measured.safetensors"
+    danet.load_checkpoint(plain).with_card(scores=scores, worth=worth).save(path)
+    qtbot.addWidget(view := CardView())
+    view.show()
+
+    def shown(checkpoint):
+        view.show_card(str(checkpoint))
+        qtbot.wait(1)
+        return "|".join(label.text() for label in view.findChildren(QLabel) if label.isVisible())
+
+    text = shown(path)
+    assert "NYU validation|55.3|80.0|<b>Lab|90.0|–" in text
+    assert "Density|-0.2|Attention|2.3|Colour|4.1" in text
+    assert "Structure: wall, floor\nOther: thing" in text
+    assert "mIoU" not in shown(plain)
