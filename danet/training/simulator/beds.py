@@ -33,9 +33,11 @@ def add_bed(room: Room) -> None:
     if spot is None:
         if not model and not room.by_wall(length, width, tall, reserve=False, loose=True):
             width = dice(0.85, 1.1)
-        if not (side := room.by_wall(length, width, tall, snug=0.95, reserve=False, loose=True)):
+        if not (
+            lengthways := room.by_wall(length, width, tall, snug=0.95, reserve=False, loose=True)
+        ):
             return
-        spot = Spot(side.pen.at(turn=90 * dice.sign()), width, length, tall)
+        spot = Spot(lengthways.pen.at(turn=90 * dice.sign()), width, length, tall)
     room.fill(spot._replace(height=tall + 0.3))
     room.fill(Spot(spot.pen.at(y=0.05 - length / 2), width, 0.1, 1.2))
     spot = as_object(spot, BED)

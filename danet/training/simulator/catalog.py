@@ -7,6 +7,7 @@ DANET_FURNITURE may name in place of a folder.
 import hashlib
 import io
 import json
+import lzma
 import os
 import re
 import sys
@@ -34,7 +35,15 @@ _LISTINGS = {
     ".sh3f": "PluginFurnitureCatalog.properties",
     ".jar": "com/eteks/sweethome3d/io/DefaultFurnitureCatalog.properties",
 }
-_UNREADABLE = (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile)
+_UNREADABLE = (
+    OSError,
+    EOFError,
+    KeyError,
+    TypeError,
+    ValueError,
+    zipfile.BadZipFile,
+    lzma.LZMAError,
+)
 
 
 @dataclass(frozen=True)
@@ -141,7 +150,10 @@ def _packed_meshes(path: Path) -> zipfile.ZipFile:
 
 def _mesh(model: Model) -> Mesh:
     if model.member is None:
-        return Mesh.from_bytes(_packed_meshes(model.source).read(model.key))
+        try:
+            return Mesh.from_bytes(_packed_meshes(model.source).read(model.key))
+        except _UNREADABLE as error:
+            raise FileError(model.source, f"is damaged; pack it again ({error})") from error
     path = cache_folder() / "furniture" / model.key
     with suppress(*_UNREADABLE):
         return Mesh.from_bytes(path.read_bytes())

@@ -139,7 +139,7 @@ def _draw_slab(style: Style, leaf: Spot, rails: tuple[float, ...]) -> None:
     if not rails:
         pen.draw(width, depth, (0.01, height), style.door)
         return
-    sunk = tuple(channel * 0.9 for channel in style.door.color)
+    sunk = materials.darkened(style.door.color, 0.9)
     pen.draw(width - 0.02, depth - 0.022, (0.01, height), style.door._replace(color=sunk))
     stile = min(0.11, 0.2 * width)
     for x in (stile - width, width - stile, *((0,) if width > 0.6 and len(rails) < 3 else ())):

@@ -49,8 +49,9 @@ def add_pictures(room: Room) -> None:
         width, height = dice(0.25, 0.55), dice(0.28, 0.55)
         columns, rows = dice.whole(2, 4), dice.whole(1, 2)
     depth, loose = dice(0.012, 0.045), dice.pick((0, 0.3))
-    spot = _hang(room, columns * width, depth, rows * height)
-    for x in spaced(spot.width, width) if spot else ():
+    if not (spot := _hang(room, columns * width, depth, rows * height)):
+        return
+    for x in spaced(spot.width, width):
         for row in range(rows):
             scale = 1 if columns == 1 else dice(0.85 - loose, 0.85)
             pen = spot.pen.at(x, z=(row + dice(0, loose / 2)) * height)

@@ -43,7 +43,7 @@ def add_machine(room: Room) -> None:
 
 
 def _draw_machine(room: Room, spot: Spot) -> None:
-    """A base with housings, drums and wheels on it, as on a lathe, a drill or a copier."""
+    """A base with housings, drums and wheels on it, as on a lathe or a drill."""
     dice = room.dice
     pen, width, depth, height = spot
     coat, bed = (
@@ -70,6 +70,29 @@ def _draw_machine(room: Room, spot: Spot) -> None:
             dice.pick((BOX, CUSHION, CYLINDER, PIPE, DISC)),
         )
         part.draw(0.07, 0.07, (bed, bottom), finish)
+
+
+def add_copier(room: Room) -> None:
+    dice = room.dice
+    if not (
+        spot := room.by_wall(dice(0.6, 1.2), dice(0.6, 0.75), dice(1, 1.25), gap=0.08, front=0.5)
+    ):
+        return
+    pen, width, depth, height = spot
+    case, body = (
+        dice.pick((materials.white, materials.white, materials.metal))(dice),
+        min(width, 0.68),
+    )
+    draw_cabinet(room.style, Spot(pen.at(z=0.05), body, depth, 0.62 * height), case, drawers=1)
+    pen.draw(0.8 * body, (-depth / 2, 0.1), (0.6 * height, 0.85 * height), materials.black(dice))
+    pen.draw(body, depth - 0.06, (0.8 * height, 0.92 * height), case)
+    pen.at(y=-0.05).draw(
+        0.9 * body, 0.7 * depth, (0.9 * height, height), materials.metal(dice), CUSHION
+    )
+    pen.at(y=depth / 2, z=0.84 * height, lean=-20).draw(
+        0.6 * body, 0.16, 0.04, materials.metal(dice)
+    )
+    pen.draw(width, 0.6 * depth, (dice(0.1, 0.6) * height, 0.64 * height), case)
 
 
 def add_stack(room: Room) -> None:
@@ -109,7 +132,9 @@ def add_aisles(room: Room, *, racks: bool) -> None:
     )
     for _ in dice.times(1, 3):
         spot = room.in_the_open(dice(1.2, 3.6), 2 * depth, height, margin=0.6)
-        for turn in (0, 180) if spot else ():
+        if spot is None:
+            continue
+        for turn in (0, 180):
             side = spot.pen.at(turn=turn).at(y=depth / 2).new_object(BOOKCASE)
             for x in (bays := spaced(spot.width, 1.2)):
                 bay = Spot(side.at(x), spot.width / len(bays), depth, height)

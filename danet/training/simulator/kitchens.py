@@ -75,7 +75,8 @@ def add_counter(room: Room) -> None:
 
 def _divide(room: Room, length: float, wanted: list[str]) -> list[tuple[str, float]]:
     """Units and their widths. Those that fit are struck off `wanted`."""
-    dice, units, spare = room.dice, [], length
+    dice, spare = room.dice, length
+    units: list[tuple[str, float]] = []
     for unit in list(wanted):
         width = dice(*_WIDTHS[unit])
         if spare - width > 0.25 + 0.25 * len(units) * dice(0.5, 2):
@@ -136,8 +137,8 @@ def _draw_base_unit(style: Style, spot: Spot, design: Design, unit: str) -> None
             oven = pen.at(y=depth / 2 - 0.01, z=0.24).new_object(APPLIANCE)
             appliances.draw_oven(dice, oven, width, 0.6, design.enamel)
     elif width > 0.55 and dice.chance(0.22):
-        oven = Spot(top.at(y=-0.08), dice(0.44, 0.55), dice(0.32, 0.4), dice(0.26, 0.33))
-        appliances.draw_microwave(style, oven, appliances.pick_enamel(dice))
+        microwave = Spot(top.at(y=-0.08), dice(0.44, 0.55), dice(0.32, 0.4), dice(0.26, 0.33))
+        appliances.draw_microwave(style, microwave, appliances.pick_enamel(dice))
     else:
         strew(style, Spot(top.at(y=-0.05), width, depth - 0.14, 0.42), 2, "kitchen thing")
 

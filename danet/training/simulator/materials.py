@@ -47,9 +47,13 @@ def hsv(hue: float, saturation: float, value: float) -> Color:
     return colorsys.hsv_to_rgb(hue / 360 % 1, saturation, value)
 
 
+def darkened(color: Color, share: float) -> Color:
+    red, green, blue = (channel * share for channel in color)
+    return red, green, blue
+
+
 def plain(color: Color, contrast: float = 0.05, scale: float = 0.2) -> Material:
-    red, green, blue = (channel * (1 - contrast) for channel in color)
-    return Material(color, (red, green, blue), scale=scale)
+    return Material(color, darkened(color, 1 - contrast), scale=scale)
 
 
 def white(dice: Dice) -> Material:

@@ -11,8 +11,7 @@ def add_panelling(room: Room) -> None:
     battens = dice.chance(0.4)
     width, proud = (dice(0.04, 0.1), 0.018) if battens else (dice(0.01, 0.03), 0.002)
     shadow = dice(0.85, 1) if battens else dice(0.3, 0.8)
-    red, green, blue = (shadow * channel for channel in room.style.wall.color)
-    finish = materials.plain((red, green, blue))
+    finish = materials.plain(materials.darkened(room.style.wall.color, shadow))
     for wall in room.walls:
         for x in spaced(wall.length, pitch) if dice.chance(0.7) else ():
             x += wall.length / 2

@@ -96,7 +96,9 @@ def add_wall_pipes(room: Room) -> None:
     pitch = across + 0.06
     bottom = dice.pick((dice(0.1, 1.8), max(0, room.height - count * pitch - dice(0.05, 0.5))))
     spot = room.by_wall(dice(2, 12), across, count * pitch, bottom=bottom, narrowest=1.5, gap=0.05)
-    for index in range(count) if spot else ():
+    if spot is None:
+        return
+    for index in range(count):
         z, length = (index + 0.5) * pitch, spot.width - across - 2 * index * pitch
         pen = spot.pen.at(z=z).new_object(PIPEWORK)
         _draw_run(dice, pen, length, across, finish)

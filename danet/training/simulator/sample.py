@@ -1,4 +1,4 @@
-"""The sample room: an office arranged to show every class, and never trained on.
+"""The sample room: an office arranged to show most classes, and never trained on.
 
 `python -m danet.training.simulator.sample` writes it to the resources.
 """

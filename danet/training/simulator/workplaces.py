@@ -15,6 +15,7 @@ from danet.training.simulator.industry import (
     add_aisles,
     add_bench,
     add_clothes_rail,
+    add_copier,
     add_machine,
     add_sales_counter,
     add_stack,
@@ -80,7 +81,7 @@ def open_office(room: Room) -> None:
     repeat(room, add_bookcases, 1, 3)
     repeat(room, add_cabinet, 0, 3)
     add_sofas(room, dice.whole(0, 1))
-    repeat(room, add_machine, 0, 0.6)
+    repeat(room, add_copier, 0, 0.9)
     repeat(room, add_plant, 0, 2)
 
 
@@ -138,7 +139,7 @@ def corridor(room: Room) -> None:
         repeat(room, add_stairs, 0, 0.4)
         repeat(room, add_cabinet, 0, 1)
         repeat(room, add_bookcases, 0, 0.6)
-        repeat(room, add_machine, 0, 0.5)
+        repeat(room, add_copier, 0, 0.5)
         add_spare_chairs(room, design_chair(room.style, 0.1), 1.5)
         if room.dice.chance(0.25):
             add_sofas(room, 1)
@@ -150,7 +151,7 @@ def storage(room: Room) -> None:
         add_bookcases(room, racks=racks)
     repeat(room, add_cabinet, 0, 3)
     repeat(room, add_counter, 0, 0.6)
-    repeat(room, add_washers if room.style.home else add_machine, 0, 1.2)
+    repeat(room, add_washers if room.style.home else add_copier, 0, 1.4)
     add_spare_chairs(room, design_chair(room.style, 0.4), 1.5)
 
 

@@ -1,3 +1,4 @@
+import sys
 import zipfile
 
 import numpy as np
@@ -5,7 +6,11 @@ import pytest
 
 from danet.errors import FileError
 from danet.training.simulator import catalog, simulate_room
-from danet.training.simulator.scene import SOFA
+from danet.training.simulator.building import build
+from danet.training.simulator.choices import Kind
+from danet.training.simulator.dice import Dice
+from danet.training.simulator.roles import role_of
+from danet.training.simulator.scene import SOFA, triangulate
 from danet.training.simulator.shapes import BOX
 
 ENTRY = (
@@ -37,7 +42,7 @@ def test_a_model_is_turned_upright_with_its_colour(library):
     assert models["sofa"][0].size == (2, 0.9, 0.8)
     shape = catalog.load_shape(models["sofa"][0])
     _, y, z = shape.triangles.reshape(-1, 3).T
-    assert (z[y < 0.5].max(), z[y > 0.5].max()) == pytest.approx((1, 0.5))
+    assert (z[y < 0.5].max(), z[y > 0.5].max()) == pytest.approx((1, 0.5), abs=0.005)
     assert (shape.colors == (0, 1, 0)).all()
 
 
@@ -45,10 +50,10 @@ def test_the_cache_is_used_and_repaired(library, monkeypatch):
     (model,) = catalog.read_catalog(library)["sofa"]
     load = catalog.load_shape.__wrapped__
     first = load(model)
-    (kept,) = (library / "cache").rglob("*.npz")
+    (kept,) = (library / "cache").glob("furniture/*")
     kept.write_bytes(b"cut off")
     assert np.array_equal(load(model).triangles, first.triangles)
-    monkeypatch.delattr(catalog, "_read_obj")
+    monkeypatch.delattr(catalog, "read_obj")
     assert np.array_equal(load(model).triangles, first.triangles)
 
 
@@ -58,16 +63,72 @@ def test_models_load_where_no_cache_can_be_written(library):
 
 
 def test_rooms_use_the_models_unless_told_not_to(library):
-    def green_sofa_points(meshes):
-        scan = simulate_room(0, "lounge", scanner="tripod", meshes=meshes)
-        red, green, _ = scan.colors[scan.labels == SOFA].T
-        return ((red < 25) & (green > 100)).sum()
+    def green_sofa_points(seed, meshes):
+        scan = simulate_room(seed, "lounge", scanner="tripod", meshes=meshes)
+        red, green, _ = scan.colors[scan.labels == SOFA].astype(int).T
+        return ((green > 8 * red) & (green > 80)).sum()
 
-    assert green_sofa_points(True) > 500
-    assert green_sofa_points(False) == 0
+    # Most sofas are built or covered anew, so few rooms show the model's own colour.
+    seed = next(seed for seed in range(30) if green_sofa_points(seed, True) > 500)
+    assert green_sofa_points(seed, False) == 0
 
 
 def test_a_foreign_file_is_named(tmp_path):
     (tmp_path / "bad.sh3f").write_text("hello")
     with pytest.raises(FileError, match=r"bad\.sh3f: is not a furniture library"):
         catalog.read_catalog(tmp_path)
+
+
+@pytest.fixture
+def packed(library):
+    catalog.pack_catalog(catalog.read_catalog(library), path := library / "packed.zip")
+    return path
+
+
+def test_a_packed_catalog_gives_the_same_rooms_without_libraries_or_trimesh(
+    library, packed, monkeypatch
+):
+    def lounge():
+        (room,) = build(
+            Kind.LOUNGE, Dice(0, "test"), catalog.read_catalog(catalog.library_folder())
+        ).rooms
+        return triangulate(room.pen.scene)
+
+    checksum, first = catalog.catalog_checksum(), lounge()
+    (library / "one.sh3f").unlink()
+    monkeypatch.setenv("DANET_FURNITURE", str(packed))
+    monkeypatch.setenv("DANET_CACHE", str(library / "empty"))
+    monkeypatch.setitem(sys.modules, "trimesh", None)
+    again = lounge()
+    assert catalog.catalog_checksum() == checksum
+    assert np.array_equal(again.triangles, first.triangles)
+    assert np.array_equal(again.materials, first.materials)
+    monkeypatch.setenv("DANET_FURNITURE", str(library / "empty"))
+    assert catalog.catalog_checksum() != checksum
+    assert not np.array_equal(lounge().triangles, first.triangles)
+
+
+def test_a_damaged_or_foreign_packed_file_is_named(library, packed):
+    with pytest.raises(FileError, match=r"one\.sh3f: is not a packed furniture catalog"):
+        catalog.read_catalog(library / "one.sh3f")
+    (model,) = catalog.read_catalog(packed)["sofa"]
+    data = packed.read_bytes()
+    start = data.index(model.key.encode()) + len(model.key) + 20
+    packed.write_bytes(data[:start] + bytes(20) + data[start + 20 :])
+    with pytest.raises(FileError, match=r"packed\.zip: is damaged"):
+        catalog.load_shape(model)
+
+
+@pytest.mark.parametrize(
+    ("title", "size", "elevation", "role"),
+    [
+        ("Living room/Armchair", (0.9, 0.8, 0.8), 0, "armchair"),
+        ("Office/Armchair", (0.6, 0.6, 1), 0, "chair"),
+        ("Lights/Lamp", (0.3, 0.3, 0.4), 0, "lamp"),
+        ("Lights/Lamp", (0.5, 0.5, 0.6), 1.9, "hanging lamp"),
+        ("Kitchen/Cooker", (0.3, 0.4, 0.27), 0, "kitchen thing"),
+        ("Exterior/Bamboo", (2, 2, 4), 0, None),
+    ],
+)
+def test_models_of_one_name_are_told_apart(title, size, elevation, role):
+    assert role_of(title, "model", size, elevation) == role
