@@ -53,10 +53,14 @@ def furnish(room: Room) -> None:
     home, dice = room.style.home, room.dice
     if home:
         repeat(room, pipes.add_risers, 0, 2 if room.kind == Kind.UNFINISHED else 0.15)
+    if not (room.kind in _VACANT and dice.chance(0.025)):
+        _move_in(room)
     if room.flat_ceiling and dice.chance(0.05 if home else 0.09):
         add_panelling(room)
-    if room.kind in _VACANT and dice.chance(0.025):
-        return
+
+
+def _move_in(room: Room) -> None:
+    home, dice = room.style.home, room.dice
     (_FURNISHERS | _AT_HOME if home else _FURNISHERS)[room.kind](room)
     density = _HANGINGS.get(room.kind, 1) * (0.35 * home + room.style.mess) / 2.2
     repeat(room, add_wall_hanging, 0, density * room.outline.length)

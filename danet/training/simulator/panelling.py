@@ -3,9 +3,11 @@
 from danet.training.simulator import materials
 from danet.training.simulator.placing import spaced
 from danet.training.simulator.room import Room
+from danet.training.simulator.scene import Spot
 
 
 def add_panelling(room: Room) -> None:
+    """Comes last, so as not to cross what hangs on the walls."""
     dice = room.dice
     pitch, top = dice(0.5, 1.3), dice.pick((room.height, room.height, dice(0.9, 2.2)))
     battens = dice.chance(0.4)
@@ -15,5 +17,7 @@ def add_panelling(room: Room) -> None:
     for wall in room.walls:
         for x in spaced(wall.length, pitch) if dice.chance(0.7) else ():
             x += wall.length / 2
-            if not any(hole.left - width < x < hole.right + width for hole in wall.holes):
-                wall.pen.at(x).draw(width, (0, proud), (0, top), finish)
+            pen = wall.pen.at(x)
+            bare = room.is_free(Spot(pen.at(y=0.01, z=1.2), width, 0.02, 0.7), loose=True)
+            if bare and not any(hole.left - width < x < hole.right + width for hole in wall.holes):
+                pen.draw(width, (0, proud), (0, top), finish)
