@@ -28,7 +28,7 @@ from danet.training.simulator.style import Style, as_object
 from danet.training.simulator.tables import draw_desk, draw_low_table, draw_seated_table
 from danet.training.simulator.windows import add_window
 
-_ROOM_SEED = 1_000_027
+_ROOM_SEED = 1_000_051
 _SCAN_SEED = 1_000_003
 _OAK = plain(hsv(33, 0.48, 0.86), 0.1, 0.1)
 _WHITE = plain(hsv(50, 0.03, 0.95))

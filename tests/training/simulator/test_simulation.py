@@ -100,7 +100,7 @@ def test_density_falls_off_from_a_tripod_but_is_even_on_a_mesh():
 
 @pytest.mark.parametrize(
     ("scanner", "points"),
-    [("tripod", 1), ("tripod", 156_048), ("fused", 52_052), ("frame", 58_024)],
+    [("tripod", 1), ("tripod", 400_000), ("fused", 150_000), ("frame", 100_000)],
 )
 def test_the_count_of_points_is_exact(scanner, points):
     assert len(simulate_room(3, "storage", scanner=scanner, points=points, meshes=False)) == points
