@@ -30,8 +30,8 @@ def input_count(card: Card) -> int:
 
 
 def up_of(scan: Scan, up: Axis | str | None = None) -> Axis:
-    """`up` if given; Y for a file named as in resampled ModelNet or ShapeNet part; else Z."""
-    if up is not None:
+    """`up` if given, else the format's; Y for a name as in resampled ModelNet or ShapeNet part."""
+    if up := up or scan.up:
         return Axis.parse(up)
     if scan.path is None:
         return Axis.Z

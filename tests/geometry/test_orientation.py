@@ -296,3 +296,9 @@ def test_the_floor_is_in_the_files_own_unit_of_height():
     scan = Scan.from_points(OFFICE / (1, 1, 0.3048) + (0, 0, 100)).stretched([1, 1, 0.3048])
     assert find_orientation(scan).floor == pytest.approx(100, abs=0.03)
     assert find_orientation(scan, floor=99).lift == pytest.approx(-99 * 0.3048)
+
+
+def test_the_axis_that_the_format_states_wins_unless_the_scan_shows_otherwise():
+    bare = as_saved(points_on(room(2.6, 2.4, 2.5)), up="y")
+    assert [find_orientation(replace(bare, up=up)).up for up in (None, "y")] == ["z", "y"]
+    assert find_orientation(replace(as_saved(OFFICE), up="y")).up == "z"

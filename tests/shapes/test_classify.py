@@ -119,6 +119,10 @@ def test_only_a_data_sets_own_names_mean_y_up(path, up):
     assert danet.classify(danet.Scan.from_points(np.eye(3), path=Path(path))).up == up
 
 
+def test_a_shape_stands_as_its_format_states():
+    assert danet.classify(danet.Scan.from_points(np.eye(3), up="y")).up == "y"
+
+
 @pytest.mark.parametrize("level", [-1, 9])
 def test_a_level_that_does_not_exist_is_refused(level):
     with pytest.raises(danet.DanetError, match="no level"):

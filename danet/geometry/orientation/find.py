@@ -61,17 +61,19 @@ def _find(
     from danet.geometry.orientation.surface import sample_surface
     from danet.io.mesh import with_surface
 
+    # Only a head start: many files break their format's rule, and may still look like rooms.
+    usual_up = Axis(scan.up or Axis.Z)
     scan = with_surface(scan)
     surface = sample_surface(scan.positions) if len(scan) >= FEWEST_POINTS else None
     if surface is None:
-        found = Orientation(units or Units.METRES, up or Axis.Z, tilt or (0.0, 0.0))
+        found = Orientation(units or Units.METRES, up or usual_up, tilt or (0.0, 0.0))
         points = draw_points(scan.positions, FEWEST_POINTS) if len(scan) else np.zeros((1, 3))
         gauge, heights = _Gauge(found, scan, points[0]), found.apply(points)[:, 2]
         lowest = float(heights.min()) if floor is None else gauge.floor_height(floor, heights)
         doubt = "The scan has too few distinct points to be a room."
         return replace(found, lift=-lowest, floor=gauge.coordinate(lowest), doubt=doubt)
 
-    found = likeliest_reading(surface, scan.origin, units, up, tilt)
+    found = likeliest_reading(surface, scan.origin, units, up, tilt, usual_up)
     found = settle(found, surface, keep_tilt=tilt is not None)
     layout = Layout(surface.transformed(found.rotation, found.metres_per_unit))
     gauge = _Gauge(found, scan, np.median(surface.points, axis=1))

@@ -30,14 +30,16 @@ def likeliest_reading(
     units: Units | None,
     up: Axis | None,
     tilt: tuple[float, float] | None,
+    usual_up: Axis,
 ) -> Orientation:
     """The best of the readings that agree with what is given. Floors are not filled in."""
+    axis_odds = AXIS_ODDS | {Axis.Z: AXIS_ODDS[usual_up], usual_up: AXIS_ODDS[Axis.Z]}
     in_camera = _seen_from_origin(surface.points + origin[:, None])
     candidates = [units] if units else _possible_units(surface)
     readings = []
     for stance in _stances(surface, up, tilt):
         tilt_odds = float(np.interp(stance.tilt_degrees, TILT_DEGREES, TILT_ODDS))
-        stance_odds = AXIS_ODDS[stance.up] + tilt_odds
+        stance_odds = axis_odds[stance.up] + tilt_odds
         if in_camera and stance.up == Axis.MINUS_Y:
             stance_odds = CAMERA_ODDS
         readings += [(stance_odds + UNIT_ODDS[unit], stance, unit) for unit in candidates]
