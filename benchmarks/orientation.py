@@ -1,12 +1,13 @@
 """How often, and how fast, orientation is found: python benchmarks/orientation.py [FOLDER]
 
-FOLDER holds labelled rooms in metres with Z up. Without it, 50 rooms are simulated.
+FOLDER holds labelled rooms in metres with Z up. Without it, 50 whole ones are simulated.
 """
 
 import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +19,11 @@ from danet.geometry.orientation import find_orientation
 from danet.io import find_scans, read_scan
 from danet.scan import Scan
 from danet.training.simulator import simulate_room
+from danet.training.simulator.choices import Kind
 from tests.geometry.built_rooms import as_saved, building, points_on, room
 
 SEEDS = range(90_000, 90_050)
+KINDS = [kind for kind in Kind if kind not in (Kind.HOUSE, Kind.FLOOR)]  # of one storey
 CEILING, FLOOR = 0, 1
 
 
@@ -90,5 +93,6 @@ def report_speed() -> None:
 
 if __name__ == "__main__":
     paths = find_scans([Path(folder) for folder in sys.argv[1:]]) if sys.argv[1:] else []
-    report_accuracy(map(read_scan, paths) if paths else map(simulate_room, SEEDS))
+    rooms = (simulate_room(*drawn, scanner="mesh") for drawn in zip(SEEDS, cycle(KINDS)))
+    report_accuracy(map(read_scan, paths) if paths else rooms)
     report_speed()

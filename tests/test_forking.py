@@ -7,8 +7,9 @@ import pytest
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere pools do not fork")
 
 _POOL = """
-import multiprocessing, threading, time
+import multiprocessing, tempfile, threading, time
 import danet
+from danet.io import write_scan
 from danet.resources import SAMPLE_ROOM
 from numba.core.compiler_lock import global_compiler_lock
 
@@ -22,6 +23,11 @@ def crowding(_):
 def labels(_):
     return danet.segment(room, checkpoint, device="cpu").prediction
 
+def compressed(_):
+    with tempfile.TemporaryDirectory() as folder:
+        write_scan(room, f"{folder}/room.laz")
+        return len(danet.read_scan(f"{folder}/room.laz"))
+
 def in_a_pool(work):
     with multiprocessing.get_context("fork").Pool(1) as pool:
         return pool.apply_async(work, [0]).get(200)
@@ -33,6 +39,7 @@ def compile_slowly():
 
 room, checkpoint = danet.read_scan(SAMPLE_ROOM), danet.load_checkpoint("s3dis")
 assert product(0) == in_a_pool(product)
+assert compressed(0) == in_a_pool(compressed)
 expected = labels(0)
 assert (in_a_pool(labels) == expected).mean() > 0.999
 compiling = threading.Event()
