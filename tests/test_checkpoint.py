@@ -41,6 +41,10 @@ def flip_a_weight(path):
     path.write_bytes(content)
 
 
+def retype_a_weight(path):
+    path.write_bytes(DEFAULT.read_bytes().replace(b'"F32"', b'"I32"', 1))
+
+
 @pytest.mark.parametrize(
     ("write", "cause"),
     [
@@ -48,6 +52,8 @@ def flip_a_weight(path):
         (lambda path: path.write_bytes(b""), "damaged"),
         (lambda path: path.write_bytes(DEFAULT.read_bytes()[:-10]), "damaged"),
         (flip_a_weight, "weights are damaged"),
+        (retype_a_weight, "weights are damaged"),
+        (lambda p: with_metadata(p, lambda k, v: v.replace("0.56]", "1e30]")), "card is damaged"),
         (lambda path: save_file({"w": torch.ones(2)}, path), "not those of a DANet"),
         (lambda p: with_metadata(p, lambda k, v: "3" if k == "danet_format" else v), "newer"),
         (lambda p: with_metadata(p, lambda k, v: v[:-5] if k == "card" else v), "card is damaged"),

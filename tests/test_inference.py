@@ -45,8 +45,8 @@ def test_every_point_gets_a_class_and_its_probability(room, result):
 
 def test_results_follow_the_input_order(room, checkpoint, result):
     order = np.random.default_rng(0).permutation(len(room))
-    shuffled = danet.segment(room.subset(order), checkpoint, orientation=result.orientation)
-    assert (shuffled.prediction == result.prediction[order]).mean() > 0.97
+    shuffled = danet.segment(room.subset(order), checkpoint)
+    np.testing.assert_array_equal(shuffled.prediction, result.prediction[order])
 
 
 def test_millimetres_with_y_up_far_from_zero_segment_as_well(room, checkpoint, result):

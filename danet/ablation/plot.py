@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from danet.ablation.studies import TITLES, Findings, Study
-from danet.atomic import replacing
+from danet.targets import saving
 
 _LOOKS = (("#0072b2", "o"), ("#e69f00", "s"))
 
@@ -35,5 +35,5 @@ def save_plot(findings: Findings, path: Path) -> None:
     axes.grid(axis="y", alpha=0.3)
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(means, series, loc="outside lower center", ncols=len(series), frameon=False)
-    with replacing(path) as draft:
+    with saving(path, "picture") as draft:
         figure.savefig(draft)

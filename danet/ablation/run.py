@@ -1,7 +1,7 @@
 """Training and scoring a study's variants."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -20,8 +20,9 @@ from danet.scan import Scan
 from danet.shapes.evaluation import score_shapes, scores_by_count
 from danet.shapes.sets import read_shapes
 from danet.team import join_team
-from danet.training.data import labelled_scans, resolved
+from danet.training.data import resolved, scans_of
 from danet.training.folds import split_areas
+from danet.training.preparation import labelled
 from danet.training.recipe import Recipe
 from danet.training.train import check_scans
 
@@ -105,18 +106,17 @@ def _scorer(
     )
     if not rooms:
         raise DanetError("Name the labelled scans to test on, with --test.")
-    for _ in labelled_scans(rooms, silent):
-        pass
-    return partial(_score_rooms, rooms, device)
+    read = partial(scans_of, rooms, recipe.class_list, silent)
+    for scan in read():
+        labelled(scan)
+    return lambda checkpoint: _score_rooms(read(), device, checkpoint)
 
 
-def _score_rooms(
-    rooms: Sequence[Scan | Path], device: str, checkpoint: Checkpoint
-) -> dict[str, float]:
+def _score_rooms(scans: Iterable[Scan], device: str, checkpoint: Checkpoint) -> dict[str, float]:
     """On the rooms as they are, and on sparse copies, where density input should tell."""
     sparse = ALTERATIONS["one_eighth"]
     whole, thinned = [], []
-    for scan in labelled_scans(rooms, silent):
+    for scan in scans:
         segment = partial(
             danet.segment,
             checkpoint=checkpoint,

@@ -33,6 +33,7 @@ def ablate(
     steps: Annotated[
         int | None, Option(min=1, help="Of each run, instead of the recipe's.")
     ] = None,
+    class_list: options.ClassListOption = None,
     device: options.DeviceOption = "auto",
 ) -> None:
     """Train variants of a network at an equal budget, and compare them. Finished runs are kept."""
@@ -40,7 +41,7 @@ def ablate(
     from danet.process import keep_freed_memory
     from danet.training.recipe import read_recipe
 
-    base = read_recipe(recipe)
+    base = read_recipe(recipe).with_class_list(class_list)
     base = base.with_schedule(steps=steps or base.schedule.steps)
     usual = [Study.MODULES, Study.REDUCTION] if base.task == "rooms" else [Study.POINTS]
     keep_freed_memory()

@@ -49,6 +49,7 @@ def train(
     tensorboard: Annotated[
         Path | None, Option(metavar="FOLDER", help="Log each step there, for TensorBoard.")
     ] = None,
+    class_list: options.ClassListOption = None,
     device: options.DeviceOption = "auto",
     force: options.ForceOption = False,
 ) -> None:
@@ -79,6 +80,7 @@ def train(
             tensorboard=tensorboard,
             calibrate=calibrate or (),
             validate=sets,
+            class_list=class_list,
             device=device,
             progress=progress,
         ).card

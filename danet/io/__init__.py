@@ -46,8 +46,7 @@ def read_scan(
     `class_list="s3dis"` says that bare class numbers are S3DIS's, whatever the geometry.
     """
     path = Path(path)
-    if class_list not in (None, *Numbering):
-        raise DanetError(f"there is no class list {class_list!r}, only {', '.join(Numbering)}")
+    class_list = None if class_list is None else Numbering.parse(class_list)
     with _explained(path):
         scan = _read(path, progress)
         if LEFT_OUT in scan.fields:

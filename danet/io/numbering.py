@@ -6,6 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from danet.classes import S3DIS_CLASSES, UNLABELLED
+from danet.errors import DanetError
 from danet.io.columns import label_name, without_gaps
 from danet.scan import Scan, are_labels
 
@@ -19,6 +20,12 @@ class Numbering(StrEnum):
     """A list of classes that a user may say the numbers in a file index."""
 
     S3DIS = "s3dis"
+
+    @classmethod
+    def parse(cls, name: str) -> "Numbering":
+        if name not in list(cls):
+            raise DanetError(f"there is no class list {name!r}, only {', '.join(cls)}")
+        return cls(name)
 
 
 def with_numbered_labels(scan: Scan, stated: bool) -> Scan:

@@ -11,7 +11,7 @@ from danet.card import Card
 from danet.classes import INDOOR_CLASSES, S3DIS_CLASSES, ClassList
 from danet.errors import DanetError, ScanError
 from danet.geometry.orientation import Orientation
-from danet.io import find_scans
+from danet.io import Numbering, find_scans
 from danet.progress import Progress, part
 from danet.scan import Scan
 from danet.training import nyu
@@ -21,7 +21,7 @@ from danet.training.lesson import Lesson
 from danet.training.loop import Objective, point_objective
 from danet.training.preparation import (
     Prepared,
-    labelled_scan,
+    as_scan,
     prepare_scan,
     prepared_files,
     simulated_rooms,
@@ -131,8 +131,12 @@ def check_scans(sources: Sequence[Source], held_out: Sequence[Source], recipe: R
             raise DanetError(f"{scan.name} is among the training scans, so it cannot be held out.")
 
 
-def labelled_scans(sources: Sequence[Source], progress: Progress) -> Iterator[Scan]:
-    """Each scan in turn. One without a true label is an error."""
+def scans_of(
+    sources: Sequence[Source], class_list: Numbering | None, progress: Progress
+) -> Iterator[Scan]:
+    """Each scan in turn."""
     found = resolved(sources)
     for number, each in enumerate(found):
-        yield labelled_scan(each, part(progress, number / len(found), (number + 1) / len(found)))
+        yield as_scan(
+            each, class_list, part(progress, number / len(found), (number + 1) / len(found))
+        )

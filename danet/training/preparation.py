@@ -16,7 +16,7 @@ from danet.card import read_card
 from danet.classes import INDOOR_CLASSES, UNLABELLED, ClassList
 from danet.errors import ScanError
 from danet.geometry.orientation import Orientation, find_orientation
-from danet.io import read_scan
+from danet.io import Numbering, read_scan
 from danet.progress import Progress, part, silent
 from danet.provenance import TrainedScan
 from danet.scan import Scan, are_labels
@@ -59,10 +59,17 @@ class Prepared:
 _Facts = TypeAdapter(tuple[TrainedScan, ClassList, list[Meaning], bool, str])
 
 
-def labelled_scan(source: Scan | Path, progress: Progress) -> Scan:
-    scan = source if isinstance(source, Scan) else read_scan(source, progress)
+def as_scan(source: Scan | Path, class_list: Numbering | None, progress: Progress) -> Scan:
+    return (
+        source if isinstance(source, Scan) else read_scan(source, progress, class_list=class_list)
+    )
+
+
+def labelled(scan: Scan) -> Scan:
+    """`scan`, unless it has no true label or one out of range."""
     if scan.labels is None or (scan.labels == UNLABELLED).all():
-        raise ScanError(scan.path or scan.name, "it has no true labels to train on")
+        cause = " ".join(["it has no true labels to train on.", *scan.notes]).removesuffix(".")
+        raise ScanError(scan.path or scan.name, cause)
     if not are_labels(scan.labels, scan.classes):
         cause = f"a label is out of range: it has {len(scan.classes)} classes"
         raise ScanError(scan.path or scan.name, cause)
@@ -77,12 +84,12 @@ def prepare_scan(
     fill: Callable[[Scan, Orientation, Progress], Scan] | None = None,
     progress: Progress = silent,
 ) -> Prepared:
-    scan = source if isinstance(source, Scan) else read_scan(source, part(progress, 0, 0.3))
+    scan = as_scan(source, recipe.class_list, part(progress, 0, 0.3))
     if is_view := bool(recipe.nyu.share and nyu.FIELD in scan.fields):
         scan = replace(scan, labels=nyu.ids_of(scan), classes=INDOOR_CLASSES)
         record, orientation, meanings = TrainedScan.of(scan), Orientation(), nyu.MEANINGS
     else:
-        stated = labelled_scan(scan, silent).classes
+        stated = labelled(scan).classes
         record, orientation = TrainedScan.of(scan), orient(scan)
         scan = fill(scan, orientation, part(progress, 0.3, 1)) if fill else scan
         meanings = meanings_of(scan.classes, stated)
@@ -114,7 +121,7 @@ def _file_as_arrays(recipe: Recipe, settings: Preprocessing, path: Path) -> Arra
 
     files = [file for file in (path, *sorted(path.rglob("[!.]*"))) if file.is_file()]
     views = nyu.MEANINGS if recipe.nyu.share else None
-    return cached(files, (_CACHE_LAYOUT, settings.spacings[0], views), prepare)
+    return cached(files, (_CACHE_LAYOUT, settings.spacings[0], views, recipe.class_list), prepare)
 
 
 def simulated_rooms(recipe: Recipe, settings: Preprocessing, progress: Progress) -> Iterator[Room]:

@@ -11,6 +11,7 @@ from danet.architecture import Architecture, Preprocessing, Settings, added, exp
 from danet.card import Task
 from danet.errors import FileError
 from danet.geometry.orientation import Axis
+from danet.io import Numbering
 from danet.resources import RESOURCES
 
 _SHIPPED = RESOURCES / "recipes"
@@ -101,6 +102,8 @@ class Recipe(Settings):
     """A recipe that needs no scans. It runs first, with this network, unless there is a parent."""
     classes: Literal["", "indoor"] = added("")
     """The classes that a new network starts with. Those of the scans follow."""
+    class_list: Numbering | None = added(None)
+    """The classes that the scans' bare label numbers stand for, whatever their geometry says."""
     temperature: float = Field(1.0, gt=0)
     half: bool = added(False)
     """Whether the matrices are rounded to float16 at the end, which halves the file."""
@@ -117,6 +120,10 @@ class Recipe(Settings):
     @property
     def takes_a_data_set(self) -> bool:
         return bool(self.test_areas or self.nyu.share)
+
+    def with_class_list(self, class_list: Numbering | str | None) -> Self:
+        stated = self.class_list if class_list is None else Numbering.parse(class_list)
+        return self.model_copy(update={"class_list": stated})
 
     def with_schedule(self, **changes: Any) -> Self:
         schedule = Schedule.model_validate(self.schedule.model_dump() | changes)

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Mapping, Sequence
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -11,13 +12,14 @@ from danet.checkpoint import Checkpoint, load_checkpoint
 from danet.devices import choose_device
 from danet.errors import DanetError, FileError
 from danet.geometry.orientation import find_orientation
+from danet.io import Numbering
 from danet.io.formats import format_of
 from danet.progress import Progress, part, silent
 from danet.scan import Scan
 from danet.targets import check_target
 from danet.team import join_team
-from danet.training.assessment import assessed
-from danet.training.data import Orient, Source, check_scans
+from danet.training.assessment import calibrated, scored
+from danet.training.data import Orient, Source, check_scans, scans_of
 from danet.training.folds import run_folds
 from danet.training.recipe import Recipe, Retention, read_recipe
 from danet.training.run import Run
@@ -35,6 +37,7 @@ def train(
     calibrate: Source | Sequence[Source] = (),
     validate: Mapping[str, Source | Sequence[Source]] | None = None,
     orient: Orient = find_orientation,
+    class_list: Numbering | str | None = None,
     resume: bool = True,
     watch: Watch | None = None,
     tensorboard: str | PathLike[str] | None = None,
@@ -58,7 +61,7 @@ def train(
     if parent is not None and not isinstance(parent, Checkpoint):
         inputs.append(checkpoint_path(parent))
         parent = load_checkpoint(parent)
-    recipe = _recipe_for(recipe, parent)
+    recipe = _recipe_for(recipe, parent).with_class_list(class_list)
     if minutes is not None and not 0 < minutes < math.inf:
         raise DanetError(f"The time must be above zero, not {minutes} minutes.")
     if output.is_dir() or not output.parent.is_dir():
@@ -78,7 +81,14 @@ def train(
     else:
         checkpoint = run.learn(scans, part(progress, 0, end))
     if team.leads and (held_out or recipe.test_areas):
-        checkpoint = assessed(checkpoint, calibrate, sets, orient, device, part(progress, end, 1))
+        read = partial(scans_of, class_list=recipe.class_list, progress=part(progress, end, 1))
+        if calibrate:
+            checkpoint = calibrated(checkpoint, read(calibrate), orient, device)
+        scores = {
+            name: scored(checkpoint, read(sources), orient, device).summary()
+            for name, sources in sets.items()
+        }
+        checkpoint = checkpoint.with_card(scores=checkpoint.card.scores | scores)
         checkpoint.save(output)
     team.wait()
     return checkpoint

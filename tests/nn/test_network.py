@@ -8,6 +8,7 @@ from danet.kernels import reference
 from danet.nn.daconv import DAConv
 from danet.nn.graph import Graph
 from danet.nn.iam import IAM
+from danet.nn.layers import Encoder
 from danet.nn.segmenter import Segmenter
 from danet.sample import INPUTS, prepare, thin
 
@@ -44,8 +45,9 @@ def test_efficient_daconv_equals_the_naive_form():
     torch.testing.assert_close(layer(features, neighbours, edges), naive.amax(dim=1))
 
 
-def test_iam_equals_a_loop_by_loop_version():
-    iam, grouped, sizes = IAM(8, reduction=2), torch.randn(7, 4, 8), (3, 4)
+@pytest.mark.parametrize("gain", [1, 8])
+def test_iam_equals_a_loop_by_loop_version(gain):
+    iam, grouped, sizes = IAM(8, reduction=2, gain=gain), torch.randn(7, 4, 8), (3, 4)
     result, attention = iam(grouped, sizes)
     for number, members in enumerate([range(3), range(3, 7)]):
         for i in members:
@@ -54,8 +56,26 @@ def test_iam_equals_a_loop_by_loop_version():
             for k in range(4):
                 a_local = iam.local(iam.shared(sum(grouped[n, k] for n in members) / len(members)))
                 torch.testing.assert_close(attention.local[number, k], a_local)
-                expected = grouped[i, k] + grouped[i, k] * a_group * a_local
+                expected = grouped[i, k] + gain * grouped[i, k] * a_group * a_local
                 torch.testing.assert_close(result[i, k], expected)
+
+
+def test_held_gates_are_each_channels_mean():
+    iam, grouped = IAM(8, reduction=2), torch.randn(7, 4, 8)
+    free, (result, held) = iam(grouped, (7,))[1], iam(grouped, (7,), hold=True)
+    gain = 1 + free.group.mean(dim=0) * free.local[0].mean(dim=0)
+    torch.testing.assert_close(result, grouped * gain)
+    torch.testing.assert_close(held.group, free.group.mean(dim=0).expand(7, 8))
+
+
+@pytest.mark.parametrize("bypass", [True, False])
+def test_without_a_bypass_all_that_goes_down_passes_iam(bypass):
+    encoder = Encoder(16, Stage(width=24, depth=0), Architecture(bypass=bypass)).eval()
+    encoder.iam.register_forward_hook(lambda _, given, gave: (0 * gave[0], gave[1]))
+    one = sample(0, 300)
+    graph = Graph(one.pyramid, torch.device("cpu"))
+    first, second = (encoder(torch.randn(len(one.inputs), 16), graph, 1, None) for _ in range(2))
+    assert torch.equal(first, second) != bypass
 
 
 def test_a_samples_result_does_not_depend_on_its_batch():
@@ -65,8 +85,10 @@ def test_a_samples_result_does_not_depend_on_its_batch():
     torch.testing.assert_close(logits(network, samples), alone, rtol=1e-4, atol=1e-5)
 
 
-def test_the_whole_network_equals_its_plain_pytorch_form(monkeypatch):
-    network, samples = Segmenter(INPUTS, 5, Architecture(**SMALL)), [sample(0, 500), sample(1, 90)]
+@pytest.mark.parametrize("settings", [{}, {"bypass": False, "expansion": 2, "pool_basis": 2}])
+def test_the_whole_network_equals_its_plain_pytorch_form(monkeypatch, settings):
+    network = Segmenter(INPUTS, 5, Architecture(**SMALL, **settings))
+    samples = [sample(0, 500), sample(1, 90)]
 
     def outcome():
         scores = logits(network, samples)

@@ -3,7 +3,7 @@
 import pytest
 
 import danet
-from danet.training import data
+from danet.training import preparation
 from danet.training.recipe import read_recipe
 from tests.training import miniatures
 
@@ -25,7 +25,9 @@ def test_area_5_is_left_out_and_tested_on(tmp_path):
 
 def test_six_folds_prepare_each_room_once_and_are_not_trained_twice(tmp_path, monkeypatch):
     root, read = miniatures.s3dis(tmp_path / "s3dis"), []
-    monkeypatch.setattr(data, "read_scan", lambda p, _: read.append(p) or danet.read_scan(p))
+    monkeypatch.setattr(
+        preparation, "read_scan", lambda p, _, **how: read.append(p) or danet.read_scan(p)
+    )
     recipe = briefly("s3dis-6fold", steps=1)
     scores = danet.train([root], tmp_path / "out.st", recipe=recipe).card.scores
     assert len(read) == len(set(read)) == 6

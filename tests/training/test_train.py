@@ -1,3 +1,4 @@
+import shutil
 import time
 from dataclasses import replace
 
@@ -6,11 +7,12 @@ import pytest
 import torch
 
 import danet
+from danet.checkpoint import UnsavedCheckpoint
 from danet.classes import S3DIS_CLASSES, ClassList
 from danet.cli import build_cli, run
 from danet.io import write_scan
 from danet.progress import Cancelled
-from danet.training.assessment import assessed
+from danet.training.assessment import calibrated
 from danet.training.loss import segmentation_loss
 from danet.training.recipe import read_recipe
 from danet.training.watch import Watch
@@ -68,8 +70,8 @@ def test_a_child_keeps_its_parents_classes_network_and_terms(tmp_path, recipe):
 
 def test_calibration_undoes_a_wrong_temperature(tmp_path, recipe):
     checkpoint = danet.train([box_room()], tmp_path / "box", recipe=recipe)
-    right = assessed(checkpoint, [box_room(1)], {}).card.temperature
-    again = assessed(checkpoint.with_card(temperature=2 * right), [box_room(1)], {})
+    right = calibrated(checkpoint, [box_room(1)]).card.temperature
+    again = calibrated(checkpoint.with_card(temperature=2 * right), [box_room(1)])
     assert again.card.temperature < 1.1 * right
 
 
@@ -199,3 +201,48 @@ def test_tensorboard_gets_each_step_once_though_the_run_is_broken(tmp_path, reci
     logged = EventAccumulator(str(tmp_path / "logs")).Reload().Scalars("loss")
     assert [event.step for event in logged] == list(range(1, 13))
     np.testing.assert_allclose([e.value for e in logged], [p.loss for p in curve], atol=1e-3)
+
+
+def test_one_path_may_stand_for_a_list(tmp_path, recipe):
+    (tmp_path / "rooms").mkdir()
+    write_scan(box_room(), tmp_path / "rooms" / "box.ply")
+    card = danet.train(str(tmp_path / "rooms"), tmp_path / "out", recipe=recipe).card
+    assert [scan.name for scan in card.trained_on] == ["box"]
+    assert (card.schedule["steps"], card.schedule["seed"]) == (12, 0)
+    assert card.terms == "For tests only."
+
+
+def test_s3dis_rooms_bring_their_terms_to_any_recipe(tmp_path, recipe):
+    write_scan(box_room(), tmp_path / "Area_3_office_7.ply")
+    card = danet.train([tmp_path / "Area_3_office_7.ply"], tmp_path / "out", recipe=recipe).card
+    assert "non-commercial research only, as S3DIS is" in card.terms
+
+
+def test_numbers_are_trained_on_as_s3dis_when_the_user_says_so(tmp_path, recipe):
+    room = box_room()
+    np.save(tmp_path / "room.npy", np.column_stack([room.xyz, 99 + room.xyz, 2 - room.labels]))
+    with pytest.raises(danet.DanetError, match="--class-list s3dis"):
+        danet.train([tmp_path / "room.npy"], tmp_path / "out", recipe=recipe)
+    made = danet.train([tmp_path / "room.npy"], tmp_path / "out", recipe=recipe, class_list="s3dis")
+    assert made.card.trained_on[0].labelled == len(room)
+
+
+def test_a_result_that_cannot_be_saved_is_not_lost(tmp_path, recipe):
+    (folder := tmp_path / "stick").mkdir()
+    recipe.write_text(f"{TINY}seconds_a_snapshot = 0")
+    with pytest.raises(UnsavedCheckpoint) as caught:
+        danet.train(
+            [box_room()],
+            folder / "out",
+            recipe=recipe,
+            progress=lambda *_: shutil.rmtree(folder, ignore_errors=True),
+        )
+    caught.value.checkpoint.save(tmp_path / "elsewhere")
+    assert danet.load_checkpoint(tmp_path / "elsewhere").card.curve[-1].step == 12
+
+
+def test_gradients_are_clipped_as_every_device_can(tmp_path, recipe, monkeypatch):
+    # As on MPS, where asking for the grouped form raises.
+    monkeypatch.setattr("torch.nn.utils.clip_grad._has_foreach_support", lambda *_: False)
+    monkeypatch.setattr("torch.nn.utils.clip_grad._device_has_foreach_support", lambda *_: False)
+    assert danet.train([box_room()], tmp_path / "out", recipe=recipe).card.curve[-1].step == 12
