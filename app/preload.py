@@ -30,19 +30,13 @@ def views(progress: Progress) -> None:
 def network(progress: Progress) -> dict[str, str | None]:
     """Returns each GPU, with the reason if `auto` passed it over."""
     link_torch()
-    import torch
-
-    from danet.devices import available_devices, fault_of
+    from danet.devices import automatic_device, available_devices
     from danet.inference import warm_up
 
     progress(0, "Compiling")
     warm_up()
-    gpus: dict[str, str | None] = {name: None for name in available_devices() if name != "cpu"}
-    for name in gpus:
-        gpus[name] = fault_of(torch.device(name))
-        if gpus[name] is None:
-            break
-    return gpus
+    faults = automatic_device()[1]
+    return {name: faults.get(name) for name in available_devices() if name != "cpu"}
 
 
 def link_torch() -> None:

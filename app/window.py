@@ -134,7 +134,7 @@ class MainWindow(QMainWindow):
         def list_gpus(gpus: dict[str, str | None]) -> None:
             self.gpus = gpus
             if faults := " ".join(filter(None, gpus.values())):
-                self.studio.noticed.emit(faults)
+                self.studio.noticed.emit(faults + " Using the CPU instead." * all(gpus.values()))
 
         def load_network(_: None) -> None:
             self._show_room()

@@ -34,17 +34,26 @@ def choose_device(name: str | torch.device = "auto") -> torch.device:
     """`auto` is the first device that works. Why it passes over a GPU is logged as a warning."""
     devices, name = available_devices(), str(name).lower()
     if name == "auto":
-        for device in map(torch.device, devices[:-1]):
-            if (fault := fault_of(device)) is None:
-                return device
-            _warn_once(fault)
-        return torch.device("cpu")
+        device, faults = automatic_device()
+        if faults:
+            _warn_once(f"{' '.join(faults.values())} Using {device} instead.")
+        return device
     first_gpu = ["cuda", "cuda:0"] if devices[0].startswith("cuda") else []
     if name not in devices + first_gpu:
         raise DanetError(f"There is no device {name!r} here. Choose auto, {', '.join(devices)}.")
     if fault := fault_of(torch.device(name)):
         raise DanetError(f"{fault} Use the CPU.")
     return torch.device(name)
+
+
+def automatic_device() -> tuple[torch.device, dict[str, str]]:
+    """The fastest device that works, and the fault of each GPU that was passed over for it."""
+    faults = {}
+    for name in available_devices():
+        if (fault := fault_of(torch.device(name))) is None:
+            break
+        faults[name] = fault
+    return torch.device(name), faults
 
 
 def fault_of(device: torch.device) -> str | None:

@@ -59,7 +59,9 @@ def inner_values(points, settings):
 def test_the_scans_density_is_the_same_all_over_an_even_plane(slope, points_a_voxel):
     densities, _ = inner_values(plane(points_a_voxel, slope), Preprocessing(density="scan"))
     for density in densities[:3]:
-        np.testing.assert_allclose(density, 1 - np.exp(-points_a_voxel), rtol=0.2 / points_a_voxel**0.5)
+        np.testing.assert_allclose(
+            density, 1 - np.exp(-points_a_voxel), rtol=0.2 / points_a_voxel**0.5
+        )
 
 
 @pytest.mark.parametrize("slope", [0, 1])

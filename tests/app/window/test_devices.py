@@ -25,7 +25,7 @@ def test_a_gpu_that_fails_is_explained_and_segment_uses_the_cpu(viewer, settle, 
     viewer.window.load_libraries()
     settle()
     assert list(listed(viewer)) == ["Automatic", "MPS (cannot be used)", "CPU"]
-    assert [listed(viewer)["MPS (cannot be used)"]] == remarks
+    assert remarks == [listed(viewer)["MPS (cannot be used)"] + " Using the CPU instead."]
     viewer.choose("Thorough")
     viewer.choose("Segment")
     assert remarks[-1].endswith("on cpu")
