@@ -59,7 +59,7 @@ def living_room(room: Room) -> None:
     repeat(room, household.add_rug, 0.6, 0.6)
     repeat(room, household.add_fireplace, 0.2, 0.2)
     if room.outline.area > 20:
-        repeat(room, household.add_stairs, 0.08, 0.08)
+        repeat(room, household.add_stairs, 0.16, 0.16)
     add_sofas(room, 1)
     repeat(room, household.add_television, 0.8, 0.8)
     add_sofas(room, dice.pick((0, 0, 1, 1, 2)))
@@ -122,7 +122,7 @@ def study(room: Room) -> None:
 def hallway(room: Room) -> None:
     repeat(room, household.add_rug, 0.45, 0.45)
     if room.middle().depth > 1.8:
-        repeat(room, household.add_stairs, 0.3, 0.3)
+        repeat(room, household.add_stairs, 0.7, 0.7)
     repeat(room, add_closet, 0, 1)
     repeat(room, hangings.add_coats, 0, 1.4)
     repeat(room, hangings.add_mirror, 0, 0.7)

@@ -6,7 +6,7 @@ from danet.training.simulator.clutter import draw_heap
 from danet.training.simulator.materials import Material
 from danet.training.simulator.placing import add_model, centres
 from danet.training.simulator.room import Room
-from danet.training.simulator.scene import CLUTTER, SOFA, Spot
+from danet.training.simulator.scene import CHAIR, CLUTTER, SOFA, Spot
 from danet.training.simulator.seating import draw_legs
 from danet.training.simulator.shapes import BOX, CUSHION, PILLOW, PIPE
 from danet.training.simulator.style import Style, as_object, draw_model
@@ -43,7 +43,9 @@ def add_sofas(room: Room, count: int) -> None:
 
 def _add_group(room: Room, spot: Spot, cover: Material, *, first: bool) -> None:
     dice, style = room.dice, room.style
-    pen, width, depth, height = spot = as_object(spot, SOFA)
+    # S3DIS calls an armchair a sofa, and those who label homes call it a chair.
+    label = CHAIR if style.home and spot.width < 1.15 else SOFA
+    pen, width, depth, height = spot = as_object(spot, label)
     side, reach = dice.sign(), dice(0.6, 1.5)
     wing = Spot(
         pen.at(side * (width - depth) / 2, (depth + reach) / 2, turn=90 * side),

@@ -136,7 +136,7 @@ def classroom(room: Room) -> None:
 def corridor(room: Room) -> None:
     repeat(room, add_board, 0, 0.7)
     if room.middle().depth > 2:
-        repeat(room, add_stairs, 0, 0.4)
+        repeat(room, add_stairs, 0, 0.8)
         repeat(room, add_cabinet, 0, 1)
         repeat(room, add_bookcases, 0, 0.6)
         repeat(room, add_copier, 0, 0.5)
@@ -238,4 +238,4 @@ def building_site(room: Room) -> None:
         repeat(room, add_stack, 0, 2.5)
         repeat(room, add_bench, 0, 0.6)
     if room.middle().depth > 2.5:
-        repeat(room, add_stairs, 0.15, 0.15)
+        repeat(room, add_stairs, 0.35, 0.35)
