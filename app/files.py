@@ -17,7 +17,6 @@ from danet.progress import Progress
 from danet.resources import SAMPLE_ROOM
 
 from .panels.dialogs import Answer, ask, ask_what_to_open, ask_where_to_save, scan_filters
-from .panels.fine_tuning import JOB as FINE_TUNING
 from .preferences import drafts_folder, last_folder, remember_path
 from .state.drafts import Drafts
 from .state.export import export_points
@@ -147,9 +146,11 @@ class Files(QObject):
         return answer == Answer.Discard or not studio.editor.unsaved
 
     def _may_end_fine_tuning(self) -> bool:
-        if not self._studio.jobs.running(FINE_TUNING):
+        tuning = self._window.tabs.teach.fine_tuning
+        if not (tuning.running or tuning.unsaved):
             return True
-        text = "Fine-tuning is still running. Discard what it has learned?"
+        stage = "is still running" if tuning.running else "has not been saved"
+        text = f"Fine-tuning {stage}. Discard what it has learned?"
         return ask(self._window, text, Answer.Discard, Answer.Cancel) == Answer.Discard
 
     def _own_workspace(self) -> Path | None:

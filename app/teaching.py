@@ -48,6 +48,7 @@ class TeachMenu(QObject):
         menu.addSeparator()
         add("Fine-tune…", lambda: self._show(self._teach.fine_tuning))
         studio.watch(self._list_classes, "room", "pane", "results", "vocabulary")
+        self._teach.fine_tuning.needs_saving.connect(lambda: self._show(self._teach.fine_tuning))
         self._teach.fine_tuning.finished.connect(lambda: window.show_tab(window.tabs.comparison))
 
     def _list_classes(self) -> None:

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QTimer, Signal
@@ -9,17 +10,28 @@ from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QProgressBar
 
 from danet.analysis.matching import distinct
 from danet.card import SUFFIX
+from danet.errors import DanetError
 from danet.training.watch import Watch
 
 from ..charts.catalogue import Recipe
 from ..charts.view import ChartView
 from ..state.checkpoints import checkpoint_title, classifies, terms_of
+from ..state.snapshot import State, without
 from ..state.studio import Studio
-from ..state.tuning import fine_tune
+from ..state.tuning import (
+    OtherRunError,
+    check_output,
+    drop_unfinished_run,
+    fine_tune,
+    unfinished_run,
+)
 from .card import CheckpointChoice
-from .dialogs import ask_what_to_open, ask_where_to_save, scan_filters
+from .dialogs import Answer, ask, ask_what_to_open, ask_where_to_save, scan_filters
 from .live import LivePanel
 from .widgets import Choice, ElidedLabel, boxed, button, column, plain_tip, row, text_label
+
+if TYPE_CHECKING:
+    from danet.checkpoint import UnsavedCheckpoint
 
 JOB = "fine-tune"  # without a title: the status bar stays free for the viewer
 _REDRAW_EVERY = 1000  # milliseconds
@@ -28,11 +40,13 @@ _MEASURES = {"loss": "Loss", "accuracy": "Accuracy"}
 
 class FineTuningPanel(LivePanel):
     finished = Signal()
+    needs_saving = Signal()
 
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio, None, "checkpoints", "pane", "truth")
         self.others: list[Path] = []
         self.watch = Watch()
+        self.unsaved: UnsavedCheckpoint | None = None  # a result that could not be written
         self._parent, self._title, self._measure, self._outcome = "", "", "loss", ""
         self.parent_choice = CheckpointChoice(self._choose_parent)
         self._terms = text_label(role="note")
@@ -55,6 +69,7 @@ class FineTuningPanel(LivePanel):
         self.start_button = button("Fine-tune…", self.start)
         self.stop_button = button("Stop and Keep", self._stop)
         self.stop_button.setToolTip("End after this step, and save what it has learned so far")
+        self.save_button = button("Save As…", self._save_elsewhere)
         self.cancel_button = button("Discard", self._cancel)
         self.progress = QProgressBar(maximum=1000, textVisible=False)
         self.progress.setAccessibleName("Fine-tuning")
@@ -63,12 +78,13 @@ class FineTuningPanel(LivePanel):
         self._measure_choice.offer(_MEASURES.items(), self._measure)
         self._measure_choice.setMinimumContentsLength(7)
         self.view = ChartView(studio)
-        buttons = (self.start_button, self.stop_button, self.cancel_button)
+        buttons = (self.start_button, self.stop_button, self.save_button, self.cancel_button)
         controls = row(*buttons, None, self._measure_choice)
         layout = column(self._settings, controls, self.progress, self.report, self.view)
         layout.setStretchFactor(self.view, 1)
         self.setLayout(layout)
         self.start_button.hide()
+        self.save_button.hide()
         self._timer = QTimer(self, interval=_REDRAW_EVERY)
         self._timer.timeout.connect(self.refresh_if_seen)
 
@@ -93,13 +109,19 @@ class FineTuningPanel(LivePanel):
         self.sources.setToolTip(plain_tip("\n".join(path.name for path in self.others)))
         self._clear_button.setVisible(bool(self.others))
 
-        self._settings.setEnabled(job is None)
-        if job:  # hide before showing: all three at once would widen the dock
-            self.start_button.hide()
+        is_free = job is None and self.unsaved is None
+        self._settings.setEnabled(is_free)
         self.start_button.setEnabled(bool(sources and parent))
-        for control in (self.stop_button, self.cancel_button, self.progress):
-            control.setVisible(job is not None)
-        self.start_button.setVisible(job is None)
+        shown = {
+            self.start_button: is_free,
+            self.stop_button: job is not None,
+            self.save_button: self.unsaved is not None,
+            self.cancel_button: not is_free,
+            self.progress: job is not None,
+        }
+        # Hide before showing: all the buttons at once would widen the dock.
+        for control in sorted(shown, key=shown.__getitem__):
+            control.setVisible(shown[control])
         self.stop_button.setEnabled(bool(self.watch.history) and not self.watch.finishing)
         self.progress.setValue(round(1000 * job.share) if job else 0)
         self.report.setText(job.step or "Starting…" if job else self._outcome)
@@ -118,28 +140,82 @@ class FineTuningPanel(LivePanel):
         state = self.studio.state
         listed = map(checkpoint_title, state.checkpoints)
         name = distinct([*listed, f"{state.opened.scan.name}-tuned"])[-1]
-        output = ask_where_to_save(self, "Save the New Checkpoint", name, {"Checkpoint": SUFFIX})
-        if output is None:
-            return
-        parent = str(self.parent_choice.values[self.parent_choice.currentIndex()])
-        self._parent, self._title, self.watch = parent, checkpoint_title(str(output)), Watch()
-        settings = (parent, tuple(self.others), output, self.minutes.value(), self.watch)
-        self.studio.jobs.start(
-            JOB,
-            partial(fine_tune, self.studio.state, *settings),
-            lambda _: self._show_result(parent, str(output.resolve())),
-            failed=self._fail,
-        )
+        if output := self._ask_for_output(name):
+            self._parent = str(self.parent_choice.values[self.parent_choice.currentIndex()])
+            self._run(self.studio.state, output)
+
+    def _ask_for_output(self, name: str) -> Path | None:
+        return ask_where_to_save(self, "Save the New Checkpoint", name, {"Checkpoint": SUFFIX})
+
+    def _run(self, state: State, output: Path) -> None:
+        def end(outcome: "UnsavedCheckpoint | OtherRunError | None") -> None:
+            if outcome is None:
+                self._show_result(output)
+            elif isinstance(outcome, OtherRunError):
+                self._end("")
+                if self._may_start_anew(output):
+                    self._run(state, output)
+            else:
+                self.unsaved = outcome
+                self._offer_another_place(str(outcome))
+
+        self._title, self.watch = checkpoint_title(str(output)), Watch()
+        settings = (self._parent, tuple(self.others), output, self.minutes.value(), self.watch)
+        self.studio.saving.emit()
+        if unfinished_run(output).exists():
+            self.studio.noticed.emit(f"Going on with the unfinished run of {output.name}")
+        self.studio.jobs.start(JOB, partial(fine_tune, state, *settings), end, failed=self._fail)
         self._timer.start()
         self.refresh()
 
-    def _show_result(self, parent: str, child: str) -> None:
+    def _may_start_anew(self, output: Path) -> bool:
+        path = unfinished_run(output)
+        text = (
+            f"The unfinished run {path.name} cannot go on: it had other labels or settings, or it "
+            "is damaged. Discard it and start anew?"
+        )
+        if ask(self, text, Answer.Discard, Answer.Cancel) != Answer.Discard:
+            return False
+        try:
+            path.unlink(missing_ok=True)
+        except OSError as error:
+            self.studio.failed.emit(f"{path}: it cannot be removed ({error.strerror})")
+            return False
+        return True
+
+    def _offer_another_place(self, message: str) -> None:
+        self._end("It has finished, but is not saved yet. Save it somewhere else.")
+        self.studio.failed.emit(message)
+        self.needs_saving.emit()
+
+    def _save_elsewhere(self) -> None:
+        assert self.unsaved
+        if (output := self._ask_for_output(self._title)) is None:
+            return
+        self.studio.saving.emit()
+        try:
+            check_output(output, self._parent)
+            self.unsaved.checkpoint.save(output)
+        except DanetError as error:
+            self._offer_another_place(str(error))
+            return
+        self._drop_unsaved()
+        self._show_result(output)
+
+    def _drop_unsaved(self) -> None:
+        if self.unsaved:
+            drop_unfinished_run(Path(self.unsaved.path))
+        self.unsaved = None
+
+    def _show_result(self, output: Path) -> None:
+        parent, child = self._parent, str(output.resolve())
         studio, state = self.studio, self.studio.state
         self._end(f"Saved {child} after {len(self.watch.history):,} steps.")
         self._parent = ""
         studio.update(
             checkpoints=tuple(dict.fromkeys((*state.checkpoints, parent, child))),
-            results={name: result for name, result in state.results.items() if name != child},
+            results=without(state.results, child),
+            classified=without(state.classified, child),
             paint=None,
             tool="orbit",
         )
@@ -157,6 +233,7 @@ class FineTuningPanel(LivePanel):
 
     def _cancel(self) -> None:
         self.studio.jobs.cancel(JOB)
+        self._drop_unsaved()
         self.watch = Watch()
         self._end("Discarded.")
 

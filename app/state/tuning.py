@@ -2,25 +2,54 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import danet
 from danet.card import checkpoint_path
 from danet.classes import ClassList
 from danet.editing.corrections import Corrections
 from danet.editing.vocabulary import Vocabulary
-from danet.errors import FileError
+from danet.errors import CheckpointError, FileError
 from danet.geometry.orientation import Orientation, find_orientation
 from danet.io import read_scan
-from danet.progress import Progress
+from danet.progress import Cancelled, Progress
 from danet.scan import Scan
+from danet.targets import check_target
 from danet.training.watch import Watch
 
 from .checkpoints import shipped
 from .room import Room
 from .snapshot import State, labelled_scan, with_labels
 from .workspace import SUFFIX, load_workspace
+
+if TYPE_CHECKING:
+    from danet.checkpoint import UnsavedCheckpoint
+
+
+class OtherRunError(FileError):
+    """An unfinished run lies beside the output, and this one cannot go on from it."""
+
+
+def unfinished_run(output: Path) -> Path:
+    return output.with_name(f"{output.name}.resume")
+
+
+def drop_unfinished_run(output: Path) -> None:
+    with suppress(OSError):
+        unfinished_run(output).unlink()
+
+
+def check_output(output: Path, parent: str) -> None:
+    """Refuse a path that cannot be written, or holds what a new checkpoint must not replace."""
+    for name in (parent, *shipped()):
+        with suppress(CheckpointError):  # the parent's file may have gone since the run began
+            if output.exists() and output.samefile(checkpoint_path(name)):
+                cause = "this is the starting checkpoint or a shipped one; it stays"
+                raise FileError(output, cause)
+    check_target(output, "checkpoint")
 
 
 def fine_tune(
@@ -31,12 +60,14 @@ def fine_tune(
     minutes: float,
     watch: Watch,
     progress: Progress,
-) -> None:
-    """Train on the open scan's true labels, if any, and on `others`: scans or workspaces."""
+) -> "UnsavedCheckpoint | OtherRunError | None":
+    """Train on the open scan's true labels, if any, and on `others`: scans or workspaces.
+
+    Returns what the user must decide on, or None once `output` is saved. A run that a crash
+    broke off goes on; one that is cancelled leaves nothing.
+    """
     started, room = time.monotonic(), state.opened
-    for name in (parent, *shipped()):
-        if output.exists() and output.samefile(checkpoint_path(name)):
-            raise FileError(output, "this is the starting checkpoint or a shipped one; it stays")
+    check_output(output, parent)
     progress(0, "Reading the scans")
     upright: dict[Scan, Orientation] = {}
     if state.truth:
@@ -53,19 +84,32 @@ def fine_tune(
             upright[with_labels(scan, corrections.truth_of(scan))] = _as_a_room(found.room)
         elif not (state.truth and path.resolve() == (room.scan.path or Path()).resolve()):
             plain.append(_renamed_scan(path, state.vocabulary))
+    from danet.checkpoint import UnsavedCheckpoint  # which loads torch
+
     checkpoint = danet.load_checkpoint(parent, "rooms")
-    danet.train(
-        [*upright, *plain],
-        output,
-        parent=checkpoint.with_card(classes=_renamed(checkpoint.classes, state.vocabulary)),
-        minutes=minutes,
-        started=started,
-        orient=lambda scan: upright.get(scan) or find_orientation(scan),
-        resume=False,
-        watch=watch,
-        device=state.device,
-        progress=progress,
-    )
+    try:
+        danet.train(
+            [*upright, *plain],
+            output,
+            parent=checkpoint.with_card(classes=_renamed(checkpoint.classes, state.vocabulary)),
+            minutes=minutes,
+            started=started,
+            orient=lambda scan: upright.get(scan) or find_orientation(scan),
+            watch=watch,
+            device=state.device,
+            progress=progress,
+        )
+    except UnsavedCheckpoint as error:
+        return error
+    except FileError as error:
+        if Path(error.path) != unfinished_run(output):
+            raise
+        return OtherRunError(error.path, error.cause)
+    except Cancelled:
+        if watch.history:  # else the file may be another run's
+            drop_unfinished_run(output)
+        raise
+    return None
 
 
 def _as_a_room(room: Room) -> Orientation:

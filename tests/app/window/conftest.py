@@ -61,6 +61,7 @@ def user_of(studio, qtbot):
 def _without_questions(window):
     window.studio.editor.let_go(window.studio.state.corrections)
     window.studio.jobs.stop()
+    window.tabs.teach.fine_tuning.unsaved = None
 
 
 @pytest.fixture

@@ -331,7 +331,5 @@ def test_fine_tuning_takes_workspaces_and_scans_and_never_replaces_its_parent(
     with pytest.raises(DanetError, match="starting checkpoint"):
         fine_tune(state, plain, [workspace], Path(plain), 1, watch, silent)
     watch.finish()
-    (stale := tmp_path / "c.resume").write_text("of another run")
     fine_tune(state, plain, [workspace, room_file], child := tmp_path / "c", 1, watch, silent)
     assert [each.labelled for each in read_card(child).trained_on] == [count, len(state.room)]
-    assert stale.read_text() == "of another run"
