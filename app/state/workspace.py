@@ -19,7 +19,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationErr
 from danet.card import checkpoint_path
 from danet.editing.corrections import Corrections
 from danet.editing.stored import StoredCorrections
-from danet.errors import DanetError, FileError
+from danet.errors import DanetError, FileError, FloorError
 from danet.progress import Progress, silent
 from danet.scan import Scan
 from danet.targets import saving
@@ -189,10 +189,14 @@ def load_workspace(
     scan_path = scan_path or stored.scan.find(path.parent)
     if scan_path is None:
         raise ScanMovedError(path, stored.scan.absolute, stored.scan_is_folder)
-    room = Room.read(scan_path, stored.overrides, progress)
+    settings, warnings = dict(stored.settings), []
+    try:
+        room = Room.read(scan_path, stored.overrides, progress)
+    except FloorError as error:  # which version 1 could hold
+        room = Room.read(scan_path, replace(stored.overrides, floor=None), progress)
+        warnings.append(f"{error} The floor was found anew.")
     if stored.is_object:
         room = room.as_object()
-    settings, warnings = dict(stored.settings), []
     is_unchanged = _scan_digest(room.digest, room.scan) == stored.digest
     if not is_unchanged and room.has_class_numbers:
         stated = room.with_s3dis_labels()

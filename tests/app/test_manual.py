@@ -15,8 +15,8 @@ import danet
 from app.launch import main
 from danet.card import checkpoint_path
 from danet.io import write_scan
-from danet.training import data, simulator
-from danet.training.recipe import Recipe, Retention, read_recipe
+from danet.training import simulator
+from danet.training.recipe import Recipe, read_recipe
 from danet.training.watch import Watch
 from tests.training import miniatures
 
@@ -52,7 +52,15 @@ def stand_ins(tmp_path_factory):
         shutil.copy(STORED / name, folder)
     shutil.copy(STORED / "tiny.safetensors", folder / "mine.safetensors")
     shutil.copy(checkpoint_path("modelnet10"), folder / "modelnet40.safetensors")
-    rooms = ["room.ply", "room.laz", "office.laz", "a.ply", "b.ply", "Area_1/office_3"]
+    rooms = [
+        "room.ply",
+        "room.laz",
+        "office.laz",
+        "a.ply",
+        "b.ply",
+        "chairs.csv",
+        "Area_1/office_3",
+    ]
     holders = ("rooms", "other_rooms", "labelled_rooms", "scans", "Area_5", "TRAINING_ROOMS")
     for name in (*rooms, *(f"{holder}/office_1.ply" for holder in holders)):
         (folder / name).parent.mkdir(exist_ok=True)
@@ -76,8 +84,10 @@ def cut_short(name):
     changes = {"architecture": tiny.architecture, "preprocessing": tiny.preprocessing}
     if recipe.task != "rooms":
         changes["shapes"] = tiny.shapes
-    elif recipe.retention != Retention():
+    else:
         changes["retention"] = recipe.retention.model_copy(update={"rehearsal": 0})
+        changes["simulated"] = dict(recipe.simulated) | {"rooms": min(recipe.simulated.rooms, 1)}
+        changes["nyu"] = {}
     return Recipe.model_validate(dict(recipe) | changes)
 
 
@@ -87,20 +97,16 @@ def reader(stand_ins, tmp_path, monkeypatch, qapp):
     for module in list(map(import_module, READ_RECIPES)):
         monkeypatch.setattr(module, "read_recipe", cut_short)
     monkeypatch.setattr(Watch, "finishing", property(lambda _: True, lambda *_: None), False)
-    monkeypatch.setattr(data, "simulated_scans", lambda seeds, *_: [stand_in()][: len(seeds)])
     simulate, few = simulator.simulate_room, {"points": 5000, "meshes": False}
     monkeypatch.setitem(vars(simulator), "simulate_room", lambda *a, **k: simulate(*a, **k | few))
     monkeypatch.setenv("DANET_CACHE", str(stand_ins.with_name("manual-cache")))
     monkeypatch.chdir(shutil.copytree(stand_ins, tmp_path / "manual"))
 
 
-def stand_in():
-    return danet.read_scan(STORED / "office.ply")
-
-
 @pytest.mark.parametrize("text", list(examples("python")))
 def test_python(reader, text):
-    exec(text, {"danet": danet, "scan": stand_in()})  # as a page's earlier examples leave them
+    earlier = {"danet": danet, "scan": danet.read_scan("office.ply")}  # from the page's others
+    exec(text, earlier)
 
 
 @pytest.mark.parametrize("text", [e for e in examples("sh") if commands_in(*e.values)])

@@ -100,6 +100,14 @@ def test_a_setting_that_a_workspace_lacks_takes_its_default(stored):
     assert settings == {name: getattr(State(), name) for name in settings}
 
 
+def test_a_workspace_with_an_impossible_floor_opens(stored):
+    path = stored / "office.danet"
+    path.write_bytes(path.read_bytes().replace(b'"floor": 0.01', b'"floor": 1e9'))
+    found = load_workspace(path, ("s3dis",))
+    assert (found.room.overrides, len(found.settings["corrections"].points)) == (Overrides(), 350)
+    assert "found anew" in found.warnings[0]
+
+
 def test_a_draft_opens_whole(stored):
     (found,) = Drafts(stored / "drafts").abandoned(Room.read(stored / "office.ply"), pytest.fail)
     draft = found.corrections

@@ -36,6 +36,7 @@ def start(user, tuning, output, *answers, steps=1):
         user.qtbot.waitUntil(
             lambda: len(tuning.watch.history) >= steps or user.studio.jobs.idle, timeout=120_000
         )
+    tuning.refresh()  # which enables Stop and Keep
     return asked
 
 

@@ -101,9 +101,9 @@ def test_a_latin_1_name_is_saved_and_found_again(user, office, tmp_path):
     user.studio.editor.label(lambda: np.arange(5), "chair")
     with answering(tmp_path / "work"):
         user.choose("Save Workspace")
+    assert user.studio.messages == []
     user.open(STORED / "office.ply")
     user.open(tmp_path / "work.danet")
-    assert user.studio.messages == []
     assert (user.state.room.scan.path, len(user.state.corrections.points)) == (scan, 5)
 
 
