@@ -26,7 +26,7 @@ from .panels.status import StatusBar
 from .panels.tabs import AnalysisTabs
 from .panels.welcome import Welcome
 from .panels.widgets import boxed, column, rule, scrolling
-from .preferences import settings, texts
+from .preferences import remember_paths, remembered_paths, settings
 from .state.checkpoints import checkpoint_title, classifies, shipped
 from .state.studio import Studio
 from .style import apply_theme, program_icon, theme_named
@@ -51,7 +51,7 @@ class MainWindow(QMainWindow):
         self.theme_choice = str(settings().value("theme", "system"))
         self._follow_system_theme()
         apply_theme(studio.state.theme)
-        added = (name for name in texts("checkpoints") if Path(name).is_file())
+        added = (name for name in remembered_paths("checkpoints") if Path(name).is_file())
         studio.update(checkpoints=tuple(dict.fromkeys((*studio.state.checkpoints, *added))))
 
         self.banner, self.recovery, self.doubt = Banner(), RecoveryBanner(studio), Banner()
@@ -208,4 +208,4 @@ class MainWindow(QMainWindow):
 
     def _remember_checkpoints(self) -> None:
         added = [name for name in self.studio.state.checkpoints if name not in shipped()]
-        settings().setValue("checkpoints", added)
+        remember_paths("checkpoints", added)

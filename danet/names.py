@@ -1,6 +1,12 @@
-"""Keeping apart columns, files and checkpoints that share a name."""
+"""Names to show: readable, and apart where columns, files or checkpoints share one."""
 
+import re
 from collections.abc import Iterable
+
+
+def readable(name: str) -> str:
+    """A file's name as text to show or save. Bytes that are no UTF-8 read as Latin-1."""
+    return re.sub("[\udc80-\udcff]", lambda byte: chr(ord(byte[0]) & 0xFF), name)
 
 
 def unique_names(names: Iterable[str], numbered: str = "{}_{}") -> list[str]:

@@ -16,8 +16,8 @@ class RecoveryBanner(Banner):
             sentences.append(f"Unsaved {_changes(editor.recovered)} have been recovered.")
         if editor.offered:
             sentences.append(
-                f"Unsaved {_changes(len(editor.offered_change().points))} were left by a window "
-                "that did not have the corrections shown here."
+                f"Unsaved {_changes(len(editor.offered_change().points))} are left from a crash. "
+                "They were made apart from the corrections shown here."
             )
             remedies = ("Add Them", editor.add_offered), ("Discard Them", editor.discard_offered)
             self.tell(" ".join(sentences), "warning", *remedies)

@@ -7,6 +7,7 @@ from pathlib import Path
 from danet.analysis.matching import distinct
 from danet.card import Card, checkpoint_path, read_card, shipped_checkpoints
 from danet.errors import DanetError
+from danet.names import readable
 
 
 def shipped() -> list[str]:
@@ -27,7 +28,7 @@ def check_usable(checkpoint: str | Path) -> None:
 
 
 def checkpoint_title(checkpoint: str) -> str:
-    return Path(checkpoint).name.removesuffix(".safetensors")
+    return readable(Path(checkpoint).name.removesuffix(".safetensors"))
 
 
 def titles(checkpoints: Sequence[str]) -> dict[str, str]:

@@ -17,6 +17,7 @@ from danet.io.columns import LEFT_OUT, PREDICTION, Export
 from danet.io.folders import annotations_of, find_scans, is_pointcept_room, scan_name, scans_in
 from danet.io.formats import FORMATS, format_of
 from danet.io.numbering import Numbering, with_numbered_labels
+from danet.names import readable
 from danet.progress import Progress, part, silent
 from danet.scan import Scan, origin_of
 from danet.targets import Inputs, check_targets
@@ -55,7 +56,7 @@ def read_scan(
             scan = _load("crs").with_stated_units(scan)
         scan = with_numbered_labels(scan, stated=class_list is not None)
     progress(1, "Reading")
-    return replace(scan, name=scan_name(path), path=path)
+    return replace(scan, name=readable(scan_name(path)), path=path)
 
 
 def first_reading(path: PathLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

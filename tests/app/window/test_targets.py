@@ -12,6 +12,7 @@ import danet
 from app import files
 from app.launch import main
 from app.panels import dialogs, saving
+from app.preferences import recent_paths
 from app.state.checkpoints import classifies
 from danet.card import checkpoint_path
 from danet.io import write_scan
@@ -98,6 +99,7 @@ def test_the_final_name_is_confirmed_whatever_the_dialog_has_asked(user, office,
 def test_a_latin_1_name_is_saved_and_found_again(user, office, tmp_path):
     scan = office.rename(tmp_path / os.fsdecode("büro.ply".encode("latin-1")))
     user.open(scan)
+    assert (user.state.room.scan.name, recent_paths()) == ("büro", [scan])
     user.studio.editor.label(lambda: np.arange(5), "chair")
     with answering(tmp_path / "work"):
         user.choose("Save Workspace")
