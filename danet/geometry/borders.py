@@ -29,7 +29,7 @@ def likest_voxels(
 
     `normals` are the voxels' `normal_products`.
     """
-    tones = (
+    tones: tuple[np.ndarray, np.ndarray | None] = (
         (colors.astype(np.float32), voxel_colors) if colors is not None else (positions, centroids)
     )
     weights = np.float32([_ALONG**-2, _OFF**-2, _COLOR**-2 if colors is not None else 0])

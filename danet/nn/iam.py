@@ -1,5 +1,6 @@
 """The interactive attention module."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +40,8 @@ class IAM(nn.Module):
         self.shared = nn.Sequential(Linear(channels, reduced), nn.LeakyReLU(SLOPE))
         self.group = nn.Sequential(Linear(reduced, channels), _Gate())
         self.local = nn.Sequential(nn.Linear(reduced, channels), _Gate())
+        # Gates that start mostly shut can single a feature out; half open, they only shade it.
+        self.group.get_parameter("0.bias").detach().sub_(0.6 * math.log(gain))
 
     def forward(
         self, grouped: Tensor, sizes: tuple[int, ...], hold: bool = False
