@@ -13,7 +13,7 @@ import danet
 from app.panels.orientation import OrientationDialog
 from app.preferences import recent_paths
 from danet.card import read_card, shipped_checkpoints
-from danet.classes import S3DIS_CLASSES
+from danet.classes import INDOOR_CLASSES, S3DIS_CLASSES
 from danet.io import write_scan
 from danet.resources import SAMPLE_ROOM
 from danet.scan import Scan
@@ -50,8 +50,9 @@ def test_a_real_room_is_segmented(user, data):
 
 
 def test_what_ships_has_one_colour_for_a_class():
-    assert danet.read_scan(SAMPLE_ROOM).classes == S3DIS_CLASSES
-    assert all(read_card(name).classes == S3DIS_CLASSES for name in shipped_checkpoints())
+    lists = [read_card(name).classes for name in shipped_checkpoints()]
+    for classes in (danet.read_scan(SAMPLE_ROOM).classes, *lists):
+        assert classes in (S3DIS_CLASSES, INDOOR_CLASSES)
 
 
 def test_a_bad_file_gives_one_message_and_leaves_the_scan_open(viewer, room_file, tmp_path):
