@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
-from danet.process import keep_freed_memory, let_idle_threads_sleep
+from danet.runtime.process import keep_freed_memory, let_idle_threads_sleep
 
 from .collector import Collector
 from .preload import link

@@ -7,10 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop
 from PySide6.QtGui import QGuiApplication
 
-from danet.card import read_card
 from danet.cli.checks import check_room
 from danet.cli.terminal import terms_line
 from danet.errors import DanetError, FileError
+from danet.models.card import read_card
 from danet.progress import Progress, part
 
 from .charts.catalogue import make_chart

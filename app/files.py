@@ -9,12 +9,12 @@ import numpy as np
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog
 
-from danet.card import SUFFIX as CHECKPOINT_SUFFIX
+from danet.data.fields import Field
 from danet.errors import DanetError
-from danet.fields import Field
 from danet.io import FORMATS
+from danet.models.card import SUFFIX as CHECKPOINT_SUFFIX
 from danet.progress import Progress
-from danet.resources import SAMPLE_ROOM
+from danet.runtime.resources import SAMPLE_ROOM
 
 from .panels.dialogs import Answer, ask, ask_what_to_open, ask_where_to_save, scan_filters
 from .preferences import drafts_folder, last_folder, remember_path

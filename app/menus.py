@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox, QSizePolicy, QToolButton, QWidget
 
-from danet.resources import SAMPLE_ROOM
+from danet.runtime.resources import SAMPLE_ROOM
 
 from .actions import Actions, always
 from .panels.view_settings import ClipBoxControls, PointSizeControls

@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote_to_bytes
 
 from PySide6.QtCore import QSettings
 
-from danet.names import readable
+from danet.data.names import readable
 
 _RECENT_KEPT = 10
 _QUOTED = "file:"  # marks a path that is not UTF-8, whose other bytes Qt would drop

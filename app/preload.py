@@ -30,8 +30,9 @@ def views(progress: Progress) -> None:
 def network(progress: Progress) -> dict[str, str | None]:
     """Returns each GPU, with the reason if `auto` passed it over."""
     link_torch()
-    from danet.devices import automatic_device, available_devices
     from danet.inference import warm_up
+    from danet.models.device_choice import automatic_device
+    from danet.runtime.devices import available_devices
 
     progress(0, "Compiling")
     warm_up()

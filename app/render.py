@@ -9,7 +9,7 @@ from typer import Argument, Option
 from danet.cli import options
 from danet.cli.checks import check_free
 from danet.cli.terminal import progress_bar, say, warn
-from danet.targets import check_target
+from danet.io.targets import check_target
 
 
 class View(StrEnum):

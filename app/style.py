@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from danet.resources import RESOURCES
+from danet.runtime.resources import RESOURCES
 
 from .state.theme import DARK, LIGHT, THEMES, Theme
 

@@ -16,11 +16,11 @@ from benchmarks.timing import print_header, print_row
 from danet.analysis.alterations import ALTERATIONS
 from danet.analysis.evaluation import evaluate
 from danet.analysis.scorecard import pool, score
-from danet.card import checkpoint_path
-from danet.checkpoint import Checkpoint
+from danet.data.scan import Scan
 from danet.geometry.orientation import Orientation, find_orientation
 from danet.inference import CUES
-from danet.scan import Scan
+from danet.models.card import checkpoint_path
+from danet.models.checkpoint import Checkpoint
 from danet.training import nyu
 from danet.training.assessment import scored
 

@@ -22,9 +22,9 @@ from scipy.sparse.csgraph import connected_components
 import danet
 from danet.analysis.evaluation import evaluate
 from danet.analysis.scorecard import score
-from danet.classes import UNLABELLED, ClassList
+from danet.data.classes import UNLABELLED, ClassList
 from danet.geometry.neighbours import nearest
-from danet.process import keep_freed_memory
+from danet.runtime.process import keep_freed_memory
 
 REGIONS = 20
 

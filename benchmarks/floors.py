@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from danet.cache import cache_folder
+from danet import simulator
+from danet.data.scan import Scan
 from danet.io import write_scan
-from danet.scan import Scan
-from danet.training import simulator
+from danet.runtime.cache import cache_folder
 
 _FIRST_SEED = 2_000_000
 _WING_POINTS = 2_000_000

@@ -12,10 +12,11 @@ import danet
 from benchmarks.floors import scan_file
 from benchmarks.peers import Row, convolution, print_rows, seconds_a_step
 from benchmarks.timing import ROOT, duration, print_header, print_row, warm_seconds
-from danet.devices import choose_device, mixed_precision
+from danet.data.scan import Scan
 from danet.kernels import backend, reference
-from danet.process import keep_freed_memory
-from danet.scan import Scan
+from danet.models.device_choice import choose_device
+from danet.runtime.devices import mixed_precision
+from danet.runtime.process import keep_freed_memory
 
 _LAUNCHES = 20  # in a row, since one is over sooner than a wait for the GPU
 

@@ -15,11 +15,11 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from danet.data.scan import Scan
 from danet.geometry.orientation import find_orientation
 from danet.io import find_scans, read_scan
-from danet.scan import Scan
-from danet.training.simulator import simulate_room
-from danet.training.simulator.choices import Kind
+from danet.simulator import simulate_room
+from danet.simulator.choices import Kind
 from tests.geometry.built_rooms import as_saved, building, points_on, room
 
 SEEDS = range(90_000, 90_050)

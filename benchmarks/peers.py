@@ -17,16 +17,16 @@ import torch
 
 import danet
 from benchmarks.timing import duration, print_header, print_row, run_process, warm_seconds
-from danet.card import Card
-from danet.checkpoint import build_network
-from danet.devices import mixed_precision
+from danet.data.scan import Scan
 from danet.geometry.neighbours import nearest
 from danet.geometry.orientation import find_orientation
 from danet.geometry.tree import build_tree
 from danet.io import write_scan
 from danet.kernels import backend, reference
-from danet.process import keep_freed_memory
-from danet.scan import Scan
+from danet.models.card import Card
+from danet.models.checkpoint import build_network
+from danet.runtime.devices import mixed_precision
+from danet.runtime.process import keep_freed_memory
 from danet.training.crops import Crops, RoomBatches
 from danet.training.loop import Trainer
 from danet.training.recipe import Schedule

@@ -7,8 +7,8 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from danet.data.scan import Scan
 from danet.io import read_scan, write_scan
-from danet.scan import Scan
 
 
 def main(source: str) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from danet.training.simulator import simulate_room
+from danet.simulator import simulate_room
 
 CASES: dict[str, tuple[int, dict[str, Any]]] = {
     "default mix": (100, {}),

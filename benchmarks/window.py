@@ -28,7 +28,7 @@ from app.state.room import Room
 from app.turn import is_drawing
 from app.window import MainWindow
 from benchmarks.timing import run_process
-from danet.resources import SAMPLE_ROOM
+from danet.runtime.resources import SAMPLE_ROOM
 
 Figures = dict[str, float]
 _LEFT = Qt.MouseButton.LeftButton

@@ -4,29 +4,29 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from danet.checkpoint import Checkpoint as Checkpoint
-    from danet.checkpoint import load_checkpoint as load_checkpoint
+    from danet.data.scan import Scan as Scan
     from danet.errors import DanetError as DanetError
     from danet.geometry.density import density as density
     from danet.inference import segment as segment
     from danet.io import read_scan as read_scan
-    from danet.scan import Scan as Scan
-    from danet.segmentation import Segmentation as Segmentation
-    from danet.shapes.inference import classify as classify
-    from danet.shapes.inference import segment_parts as segment_parts
+    from danet.models.checkpoint import Checkpoint as Checkpoint
+    from danet.models.checkpoint import load_checkpoint as load_checkpoint
+    from danet.models.segmentation import Segmentation as Segmentation
+    from danet.models.shapes import classify as classify
+    from danet.models.shapes import segment_parts as segment_parts
     from danet.training.train import train as train
 
 _HOMES = {
-    "Checkpoint": "danet.checkpoint",
+    "Checkpoint": "danet.models.checkpoint",
     "DanetError": "danet.errors",
-    "Scan": "danet.scan",
-    "Segmentation": "danet.segmentation",
-    "classify": "danet.shapes.inference",
+    "Scan": "danet.data.scan",
+    "Segmentation": "danet.models.segmentation",
+    "classify": "danet.models.shapes",
     "density": "danet.geometry.density",
-    "load_checkpoint": "danet.checkpoint",
+    "load_checkpoint": "danet.models.checkpoint",
     "read_scan": "danet.io",
     "segment": "danet.inference",
-    "segment_parts": "danet.shapes.inference",
+    "segment_parts": "danet.models.shapes",
     "train": "danet.training.train",
 }
 __all__ = list(_HOMES)

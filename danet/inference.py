@@ -9,9 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from danet.card import DEFAULT_CHECKPOINT
-from danet.checkpoint import Checkpoint, load_checkpoint
-from danet.devices import choose_device, mixed_precision, upload, using
+from danet.data.scan import Scan
 from danet.errors import DanetError, NotARoomError, OutOfMemoryError
 from danet.geometry.backend import geometry_on
 from danet.geometry.borders import NEARBY, likest_voxels, on_borders
@@ -21,12 +19,15 @@ from danet.geometry.orientation import Orientation, find_orientation
 from danet.geometry.tiles import Tile, cut_into_tiles
 from danet.geometry.voxels import by_cell
 from danet.io.mesh import with_surface
+from danet.models.card import DEFAULT_CHECKPOINT
+from danet.models.checkpoint import Checkpoint, load_checkpoint
+from danet.models.device_choice import choose_device
+from danet.models.room_inputs import Cloud, Sample, normals_in, prepare, thin
+from danet.models.segmentation import Segmentation, StageRecord, TileRecord
 from danet.nn.graph import Graph
 from danet.nn.layers import Trace
 from danet.progress import Progress, part, silent
-from danet.sample import Cloud, Sample, normals_in, prepare, thin
-from danet.scan import Scan
-from danet.segmentation import Segmentation, StageRecord, TileRecord
+from danet.runtime.devices import mixed_precision, upload, using
 
 CUES = ("density", "attention", "color")
 """What `segment` can do without."""

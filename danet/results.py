@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from danet.fields import Field
+from danet.data.fields import Field
+from danet.data.scan import Scan
 from danet.progress import Progress, silent
-from danet.scan import Scan
 
 if TYPE_CHECKING:
-    from danet.segmentation import Segmentation
+    from danet.models.segmentation import Segmentation
 
 DENSITY_BANDWIDTH = 0.05  # metres
 

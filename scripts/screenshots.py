@@ -17,7 +17,7 @@ sys.path.insert(0, str(ROOT))
 
 from app.application import open_window  # noqa: E402
 from app.window import MainWindow  # noqa: E402
-from danet.resources import SAMPLE_ROOM  # noqa: E402
+from danet.runtime.resources import SAMPLE_ROOM  # noqa: E402
 
 LEFT = Qt.MouseButton.LeftButton
 

@@ -7,8 +7,8 @@ import torch
 from safetensors.torch import load_file, save_file
 
 import danet
-from danet.card import checkpoint_path, read_card, read_metadata, shipped_checkpoints
 from danet.errors import CheckpointError
+from danet.models.card import checkpoint_path, read_card, read_metadata, shipped_checkpoints
 
 DEFAULT = checkpoint_path("s3dis")
 

@@ -16,7 +16,7 @@ _START_AND_SEGMENT = """
 import json, sys, tempfile, threading
 from pathlib import Path
 import danet
-from danet.resources import SAMPLE_ROOM
+from danet.runtime.resources import SAMPLE_ROOM
 from danet_studio.application import open_window
 from numba.core import event
 from PySide6.QtCore import QEventLoop, QSettings
@@ -119,7 +119,8 @@ def test_kernels_compile_behind_the_first_window_and_never_again(run_installed, 
 
 def test_the_installed_program_segments_its_sample_room(installed, run_installed, tmp_path):
     program = (
-        "import danet, danet_studio.launch as launch; from danet.resources import SAMPLE_ROOM;"
+        "import danet, danet_studio.launch as launch;"
+        "from danet.runtime.resources import SAMPLE_ROOM;"
         "print(danet.__file__, launch.__file__, SAMPLE_ROOM, sep='\\n');"
         "raise SystemExit(launch.main(['segment', str(SAMPLE_ROOM), '-o', 'out.ply']))"
     )

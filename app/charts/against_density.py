@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from danet.analysis.metrics import ratio
 from danet.analysis.tables import Percent, Table, cell_text
-from danet.fields import Field
+from danet.data.fields import Field
 
 from ..state.look import NOTHING_HIDDEN, Hiding
 from .binning import Bins, round_ticks, short_numbers

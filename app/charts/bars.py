@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 
 from danet.analysis.metrics import Scores, ratio
 from danet.analysis.tables import Percent, Table, cell_text
-from danet.classes import ClassList
-from danet.fields import Field
+from danet.data.classes import ClassList
+from danet.data.fields import Field
 
 from ..state.look import is_hidden
 from .chart import (

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from danet.fields import Field
+from danet.data.fields import Field
 
 from .style import GAP, widest
 

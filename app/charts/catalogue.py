@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from danet.data.fields import Field
 from danet.errors import DanetError
-from danet.fields import Field
 from danet.progress import silent
 
 from ..state.checkpoints import checkpoint_title, classifies, titles

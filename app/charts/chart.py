@@ -13,10 +13,10 @@ from matplotlib.patches import Rectangle
 from danet.analysis.matching import counted_together, merge_classes
 from danet.analysis.metrics import count_codes, pair_codes
 from danet.analysis.tables import Table
-from danet.classes import ClassList
+from danet.data.classes import ClassList
+from danet.data.fields import Field
 from danet.errors import FileError
-from danet.fields import Field
-from danet.targets import saving
+from danet.io.targets import saving
 
 from .catalogue import FIGURE_SUFFIXES
 from .style import GAP, LINE, ChartStyle, fitted, size_of, write

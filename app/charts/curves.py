@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 
 from danet.analysis.density_test import DensityCurves
 from danet.analysis.tables import Table
-from danet.card import CurvePoint, read_card
 from danet.errors import DanetError
-from danet.segmentation import Segmentation
+from danet.models.card import CurvePoint, read_card
+from danet.models.segmentation import Segmentation
 
 from .binning import round_ticks, short_numbers
 from .chart import HEADING, Chart

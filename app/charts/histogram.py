@@ -7,7 +7,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
 from danet.analysis.tables import Table
-from danet.fields import Field
+from danet.data.fields import Field
 
 from ..state.look import NO_VALUE, NOTHING_HIDDEN, Hiding, class_names
 from .binning import Bins, round_ticks, short_numbers

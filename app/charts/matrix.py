@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from danet.analysis.metrics import ratio
 from danet.analysis.tables import Table
-from danet.fields import Field
+from danet.data.fields import Field
 
 from .chart import HEADING, Cells, PointChart, compact, held, in_common_classes, span_name
 from .style import FONT_SIZE, GAP, LINE, ChartStyle, add_axes, fitted, size_of, widest

@@ -8,8 +8,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from danet.data.fields import Field
 from danet.errors import DanetError
-from danet.fields import Field
 
 from ..panels.live import LivePanel
 from ..panels.widgets import ElidedLabel, column, text_label

@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from danet.analysis.tables import Cell, Percent, Table, cell_text
-from danet.card import Card, read_card
-from danet.classes import grouped
+from danet.data.classes import grouped
 from danet.errors import DanetError
+from danet.models.card import Card, read_card
 
 from ..state.checkpoints import checkpoint_title, terms_of, titles
 from .widgets import Choice, Item, boxed, column, plain_tip, text_label

@@ -8,8 +8,8 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from danet.card import SUFFIX, checkpoint_path
 from danet.errors import DanetError
+from danet.models.card import SUFFIX, checkpoint_path
 
 from ..state.checkpoints import check_usable, shipped, terms_of, titles
 from ..state.snapshot import MAX_PANES, without

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 import danet
 from danet.analysis.density_test import DensityCurves, density_test
 from danet.analysis.thinning import Thinning
-from danet.card import Card
+from danet.models.card import Card
 from danet.progress import Progress
 
 from ..charts.catalogue import Recipe
@@ -92,7 +92,7 @@ class DensityTestPanel(LivePanel):
         def run(progress: Progress) -> DensityCurves:
             checkpoints = [danet.load_checkpoint(name) for name in _tested(state)]
             if state.of_shapes:
-                from danet.shapes.density_test import density_test as shape_test
+                from danet.analysis.shape_density_test import density_test as shape_test
 
                 scan, up = state.opened.scan, state.opened.overrides.up
                 return shape_test(scan, checkpoints, up=up, device=state.device, progress=progress)

@@ -9,8 +9,8 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QProgressBar
 
 from danet.analysis.matching import distinct
-from danet.card import SUFFIX
 from danet.errors import DanetError
+from danet.models.card import SUFFIX
 from danet.training.watch import Watch
 
 from ..charts.catalogue import Recipe
@@ -31,7 +31,7 @@ from .live import LivePanel
 from .widgets import Choice, ElidedLabel, boxed, button, column, plain_tip, row, text_label
 
 if TYPE_CHECKING:
-    from danet.checkpoint import UnsavedCheckpoint
+    from danet.models.checkpoint import UnsavedCheckpoint
 
 JOB = "fine-tune"  # without a title: the status bar stays free for the viewer
 _REDRAW_EVERY = 1000  # milliseconds

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from danet.analysis.matching import places_in
-from danet.classes import UNLABELLED
+from danet.data.classes import UNLABELLED
 
 from ..state.camera import vector
 from ..state.checkpoints import titles

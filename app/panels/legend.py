@@ -8,8 +8,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
-from danet.classes import OTHER_GROUP, grouped
-from danet.fields import Field
+from danet.data.classes import OTHER_GROUP, grouped
+from danet.data.fields import Field
 
 from ..state.fields import kind_of
 from ..state.look import class_entries, class_names, is_hidden, look_of

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from danet.classes import ClassList
+from danet.data.classes import ClassList
 
 from ..state.studio import Studio
 from ..style import mix

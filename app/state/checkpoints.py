@@ -5,9 +5,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from danet.analysis.matching import distinct
-from danet.card import Card, checkpoint_path, read_card, shipped_checkpoints
+from danet.data.names import readable
 from danet.errors import DanetError
-from danet.names import readable
+from danet.models.card import Card, checkpoint_path, read_card, shipped_checkpoints
 
 
 def shipped() -> list[str]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from danet.analysis import differences
 from danet.analysis.matching import why_no_truth
-from danet.fields import Field
+from danet.data.fields import Field
 from danet.progress import Progress
 
 from .checkpoints import checkpoint_title

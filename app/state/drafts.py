@@ -10,10 +10,10 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 from PySide6.QtCore import QLockFile
 
-from danet.atomic import make_folder, replacing
 from danet.editing.corrections import Corrections
 from danet.editing.stored import StoredCorrections
 from danet.errors import DanetError, FileError
+from danet.runtime.atomic import make_folder, replacing
 
 from .room import Room
 

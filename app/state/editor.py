@@ -9,10 +9,10 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from danet.analysis.matching import merge_classes
-from danet.classes import UNLABELLED, ClassList
+from danet.data.classes import UNLABELLED, ClassList
+from danet.data.fields import Field
 from danet.editing.corrections import Change, Corrections
 from danet.editing.vocabulary import NO_CLASSES
-from danet.fields import Field
 
 from .checkpoints import card_of
 from .drafts import Draft, Drafts

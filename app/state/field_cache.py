@@ -3,8 +3,8 @@
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
 
+from danet.data.fields import Field
 from danet.errors import DanetError
-from danet.fields import Field
 from danet.progress import silent
 
 from .fields import kind_of

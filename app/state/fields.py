@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import danet
+from danet.data.fields import Field
 from danet.editing.vocabulary import Vocabulary
-from danet.fields import Field
 from danet.progress import Progress
 
 from .checkpoints import checkpoint_title, classifies

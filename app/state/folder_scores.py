@@ -9,12 +9,12 @@ from PySide6.QtCore import QObject, Signal
 
 import danet
 from danet.analysis.scorecard import Scorecard, score
-from danet.card import Card
+from danet.data.scan import Scan
 from danet.editing.corrections import Corrections
 from danet.errors import ScanError
 from danet.geometry.orientation import Orientation, find_orientation
+from danet.models.card import Card
 from danet.progress import Progress, part
-from danet.scan import Scan
 
 from .checkpoints import card_of
 from .comparison_fields import can_be_scored
@@ -24,7 +24,7 @@ from .studio import Studio
 
 if TYPE_CHECKING:
     from danet.analysis.evaluation import RoomResult
-    from danet.checkpoint import Checkpoint
+    from danet.models.checkpoint import Checkpoint
 
 _JOB = "score rooms"
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from danet.data.scan import Scan
 from danet.editing.corrections import Corrections
 from danet.editing.stored import StoredCorrections
 from danet.io import first_reading, read_scan
 from danet.io.mesh import with_surface
-from danet.scan import Scan
 
 
 def digest_of(origin: np.ndarray, positions: np.ndarray) -> str:

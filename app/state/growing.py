@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QObject
 
-from danet.classes import UNLABELLED
+from danet.data.classes import UNLABELLED
 from danet.progress import Progress
 
 from .camera import STANDARD_VIEWS, Box, Camera, vector

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from danet.analysis.metrics import count_codes
-from danet.fields import Field
+from danet.data.fields import Field
 
 from .camera import Box
 from .cutaway import in_the_way

@@ -3,13 +3,13 @@
 import math
 from typing import TYPE_CHECKING, NamedTuple
 
-from danet.fields import Field
+from danet.data.fields import Field
 
 from .scale import Scale
 from .snapshot import State
 
 if TYPE_CHECKING:
-    from danet.segmentation import Neighbourhood
+    from danet.models.segmentation import Neighbourhood
 
 NEIGHBOUR_COLORS = {"weight": "DAConv weight", "attention": "Local attention"}
 

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from danet.data.scan import Scan
 from danet.geometry.orientation import METRES_PER_UNIT, Axis, Orientation, Units, find_orientation
 from danet.io import read_scan
 from danet.io.mesh import with_surface
 from danet.io.numbering import with_numbered_labels
 from danet.progress import Progress, part, silent
-from danet.scan import Scan
 
 from .camera import STANDARD_VIEWS, Box, Camera, vector
 from .cutaway import in_the_way, shell_of
@@ -89,7 +89,7 @@ class Room:
 
     def as_object(self) -> "Room":
         """As a classifier sees it. Floors and walls that were found in a shape mean nothing."""
-        from danet.shapes.points import up_of
+        from danet.models.shape_inputs import up_of
 
         size = float(np.ptp(self.scan.bounds, axis=0).max()) or 1.0
         units = self.overrides.units or min(

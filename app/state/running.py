@@ -12,8 +12,8 @@ from .room import Room
 from .snapshot import State
 
 if TYPE_CHECKING:
-    from danet.segmentation import Segmentation
-    from danet.shapes.inference import Classification
+    from danet.models.segmentation import Segmentation
+    from danet.models.shapes import Classification
 
 Segmentations = dict[str, "Segmentation"]
 Classifications = dict[str, "Classification"]

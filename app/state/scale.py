@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from danet.fields import Field
+from danet.data.fields import Field
 
 from .fields import kind_of
 from .snapshot import State

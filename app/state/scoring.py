@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from danet.analysis.matching import places_in
-from danet.card import Card
-from danet.classes import UNLABELLED, ClassList
+from danet.data.classes import UNLABELLED, ClassList
 from danet.editing.vocabulary import Vocabulary
+from danet.models.card import Card
 
 from .checkpoints import card_of
 from .snapshot import State
 
 if TYPE_CHECKING:
-    from danet.checkpoint import Checkpoint
-    from danet.segmentation import Segmentation
+    from danet.models.checkpoint import Checkpoint
+    from danet.models.segmentation import Segmentation
 
 
 def scored_result(state: State, checkpoint: str) -> "Segmentation":

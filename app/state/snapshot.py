@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
+from danet.data.fields import Field
+from danet.data.scan import Scan
 from danet.editing.corrections import Corrections
 from danet.editing.vocabulary import Vocabulary
-from danet.fields import Field
-from danet.scan import Scan
 
 from .camera import Box, Camera
 from .checkpoints import classifies
@@ -19,8 +19,8 @@ from .room import Room
 from .theme import LIGHT, Theme
 
 if TYPE_CHECKING:
-    from danet.segmentation import Segmentation
-    from danet.shapes.inference import Classification
+    from danet.models.segmentation import Segmentation
+    from danet.models.shapes import Classification
 
 T = TypeVar("T")
 MAX_PANES = 4

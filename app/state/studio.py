@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from danet.data.fields import Field
 from danet.editing.corrections import Corrections
 from danet.errors import DanetError
-from danet.fields import Field
 from danet.io import find_scans
 from danet.progress import Progress
 
@@ -26,7 +26,7 @@ from .running import Classifications, Segmentations, run_checkpoints
 from .snapshot import MAX_PANES, Pane, Selection, State, without
 
 if TYPE_CHECKING:
-    from danet.shapes.inference import Classification
+    from danet.models.shapes import Classification
 
 T = TypeVar("T")
 _GESTURE = "gesture"  # the job's key

@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import danet
-from danet.card import checkpoint_path
-from danet.classes import ClassList
+from danet.data.classes import ClassList
+from danet.data.scan import Scan
 from danet.editing.corrections import Corrections
 from danet.editing.vocabulary import Vocabulary
 from danet.errors import CheckpointError, FileError
 from danet.geometry.orientation import Orientation, find_orientation
 from danet.io import read_scan
+from danet.io.targets import check_target
+from danet.models.card import checkpoint_path
 from danet.progress import Cancelled, Progress
-from danet.scan import Scan
-from danet.targets import check_target
 from danet.training.watch import Watch
 
 from .checkpoints import shipped
@@ -26,7 +26,7 @@ from .snapshot import State, labelled_scan, with_labels
 from .workspace import SUFFIX, load_workspace
 
 if TYPE_CHECKING:
-    from danet.checkpoint import UnsavedCheckpoint
+    from danet.models.checkpoint import UnsavedCheckpoint
 
 
 class OtherRunError(FileError):
@@ -84,7 +84,7 @@ def fine_tune(
             upright[with_labels(scan, corrections.truth_of(scan))] = _as_a_room(found.room)
         elif not (state.truth and path.resolve() == (room.scan.path or Path()).resolve()):
             plain.append(_renamed_scan(path, state.vocabulary))
-    from danet.checkpoint import UnsavedCheckpoint  # which loads torch
+    from danet.models.checkpoint import UnsavedCheckpoint  # which loads torch
 
     checkpoint = danet.load_checkpoint(parent, "rooms")
     try:

@@ -16,13 +16,13 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError, model_validator
 
-from danet.card import checkpoint_path
+from danet.data.scan import Scan
 from danet.editing.corrections import Corrections
 from danet.editing.stored import StoredCorrections
 from danet.errors import DanetError, FileError, FloorError
+from danet.io.targets import saving
+from danet.models.card import checkpoint_path
 from danet.progress import Progress, silent
-from danet.scan import Scan
-from danet.targets import saving
 
 from .camera import Box, Camera
 from .checkpoints import check_usable, checkpoint_title, shipped

@@ -8,8 +8,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from danet.classes import ClassList
-from danet.fields import Field
+from danet.data.classes import ClassList
+from danet.data.fields import Field
 
 from ..state.camera import Box
 from ..state.look import Look

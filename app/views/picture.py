@@ -16,8 +16,8 @@ from PySide6.QtGui import (
 )
 
 from danet.errors import DanetError, FileError
+from danet.io.targets import saving
 from danet.progress import Progress, silent
-from danet.targets import saving
 
 from ..state.checkpoints import titles
 from ..state.fields import kind_of

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from danet.analysis.thinning import Thinning, keep_share, thinning_keys
+from danet.data.scan import Scan
 from danet.geometry.orientation import Axis
-from danet.scan import Scan
 
 FULL_DENSITY_RANGE = 1.0
 SURVEY_ORIGIN = (512_345.0, 5_432_109.0, 321.0)

@@ -14,15 +14,15 @@ from danet.analysis.matching import counted_together, distinct, merge_classes, w
 from danet.analysis.metrics import Scores, confusion_matrix, ratio
 from danet.analysis.scorecard import MEASURES
 from danet.analysis.tables import CHANGE, Cell, Change, Percent, Size, Table, number
-from danet.classes import ClassList
+from danet.data.classes import ClassList
+from danet.data.scan import Scan
 from danet.progress import Progress, part, silent
-from danet.scan import Scan
 
 if TYPE_CHECKING:
-    from danet.card import Card
-    from danet.checkpoint import Checkpoint
     from danet.geometry.orientation import Orientation
-    from danet.segmentation import Segmentation
+    from danet.models.card import Card
+    from danet.models.checkpoint import Checkpoint
+    from danet.models.segmentation import Segmentation
 
 STRAYS = "Not in the truth"
 """The title over the classes that are predicted but have no true point, and so no IoU."""

@@ -11,12 +11,12 @@ from danet.analysis.matching import distinct, why_no_truth
 from danet.analysis.scorecard import score
 from danet.analysis.tables import Percent, Table, number
 from danet.analysis.thinning import Thinning, as_cloud, keep_share, thinning_keys
+from danet.data.scan import Scan
 from danet.progress import Progress, part, silent, titled
-from danet.scan import Scan
 
 if TYPE_CHECKING:
-    from danet.checkpoint import Checkpoint
     from danet.geometry.orientation import Orientation
+    from danet.models.checkpoint import Checkpoint
 
 SHARES = (1, 1 / 2, 1 / 4, 1 / 8, 1 / 16, 1 / 32, 1 / 64)
 

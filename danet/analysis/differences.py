@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from danet.analysis.matching import counted_together, merge_classes, places_in, why_no_truth
-from danet.classes import UNLABELLED, ClassList
+from danet.data.classes import UNLABELLED, ClassList
+from danet.data.fields import Field
+from danet.data.scan import Scan
 from danet.errors import DanetError
-from danet.fields import Field
-from danet.scan import Scan
 
 if TYPE_CHECKING:
-    from danet.segmentation import Segmentation
+    from danet.models.segmentation import Segmentation
 
 _QUIET, _FAINT, _BAD, _GOOD = "#b4bac4", "#6b7280", "#d55e00", "#0b84d8"
 AGREEMENT = ClassList(("agree", "disagree"), (_QUIET, "#c2188b"))

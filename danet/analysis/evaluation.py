@@ -16,15 +16,15 @@ from danet.analysis.matching import why_no_truth
 from danet.analysis.scorecard import Scorecard, pool, score
 from danet.analysis.tables import Cell, Percent, Table, number
 from danet.analysis.thinning import as_cloud
+from danet.data.scan import Scan
 from danet.errors import DanetError
 from danet.geometry.orientation import Orientation, find_orientation
 from danet.io import Numbering, find_scans
 from danet.io.folders import place_of
 from danet.progress import Progress, part, silent, titled
-from danet.scan import Scan
 
 if TYPE_CHECKING:
-    from danet.checkpoint import Checkpoint
+    from danet.models.checkpoint import Checkpoint
 
 Source = Scan | str | PathLike[str]
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from danet.classes import ClassList
-from danet.names import unique_names
-from danet.scan import Scan
+from danet.data.classes import ClassList
+from danet.data.names import unique_names
+from danet.data.scan import Scan
 
 
 def merge_classes(lists: Iterable[ClassList]) -> ClassList:

@@ -11,11 +11,11 @@ import numpy as np
 from danet.analysis.matching import merge_classes
 from danet.analysis.metrics import Calibration, Scores, calibration, confusion_matrix
 from danet.analysis.tables import Cell, Percent, Table, number
-from danet.classes import ClassList
-from danet.scan import Scan
+from danet.data.classes import ClassList
+from danet.data.scan import Scan
 
 if TYPE_CHECKING:
-    from danet.segmentation import Segmentation
+    from danet.models.segmentation import Segmentation
 
 MEASURES = {
     "miou": "mIoU",

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from danet.targets import saving
+from danet.io.targets import saving
 
 Cell = str | int | float | None
 """None is a cell left empty, and NaN a value that is not defined."""

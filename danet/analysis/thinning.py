@@ -5,8 +5,8 @@ from enum import StrEnum
 
 import numpy as np
 
+from danet.data.scan import Scan
 from danet.io.mesh import with_surface
-from danet.scan import Scan
 
 SCANNER_HEIGHT = 1.5
 _STRAY_PERCENT = 0.5

@@ -11,7 +11,7 @@ import typer
 
 from danet.cli.terminal import say, warn
 from danet.errors import DanetError, is_out_of_memory
-from danet.process import let_idle_threads_sleep
+from danet.runtime.process import let_idle_threads_sleep
 
 COMMANDS: tuple[str, ...] = (
     "info",

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from danet.ablation.studies import Study
 from danet.cli import options
 from danet.cli.terminal import leaders_bar, say
-from danet.team import join_team
+from danet.runtime.process_group import join_process_group
+from danet.training.ablation.studies import Study
 
 
 def ablate(
@@ -37,8 +37,8 @@ def ablate(
     device: options.DeviceOption = "auto",
 ) -> None:
     """Train variants of a network at an equal budget, and compare them. Finished runs are kept."""
-    from danet.ablation import plot, run
-    from danet.process import keep_freed_memory
+    from danet.runtime.process import keep_freed_memory
+    from danet.training.ablation import plot, run
     from danet.training.recipe import read_recipe
 
     base = read_recipe(recipe).with_class_list(class_list)
@@ -57,7 +57,7 @@ def ablate(
                 device=device,
                 progress=progress,
             )
-        if join_team().leads:
+        if join_process_group().is_main:
             stem = output / f"ablation-{study}"
             findings.table().write_csv(stem.with_suffix(".csv"))
             plot.save_plot(findings, stem.with_suffix(".png"))

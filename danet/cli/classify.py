@@ -7,11 +7,11 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 import danet
-from danet.card import DEFAULT_CLASSIFIER
 from danet.cli import options
 from danet.cli.terminal import progress_bar, say, terms_line, warn
 from danet.errors import DanetError, FileError
 from danet.io import find_scans
+from danet.models.card import DEFAULT_CLASSIFIER
 
 _SHOWN = 3
 
@@ -26,7 +26,7 @@ def classify(
     device: options.DeviceOption = "auto",
 ) -> None:
     """Say what each shape is, and how likely each class."""
-    from danet.devices import choose_device
+    from danet.models.device_choice import choose_device
 
     files = find_scans(paths)
     choose_device(device)

@@ -12,15 +12,15 @@ import danet
 from danet.analysis.matching import distinct
 from danet.analysis.scorecard import summary_table
 from danet.analysis.tables import Percent, Table
-from danet.card import DEFAULT_CHECKPOINT, read_card
 from danet.cli import options
 from danet.cli.terminal import progress_bar, say, terms_line, warn
 from danet.geometry.orientation import Axis, find_orientation
+from danet.models.card import DEFAULT_CHECKPOINT, read_card
 from danet.progress import Progress, part
 
 if TYPE_CHECKING:
     from danet.analysis.evaluation import Evaluation
-    from danet.checkpoint import Checkpoint
+    from danet.models.checkpoint import Checkpoint
 
 
 class _Report(NamedTuple):
@@ -131,7 +131,7 @@ def _shape_report(
     stress: bool,
     progress: Progress,
 ) -> _Report:
-    from danet.shapes.evaluation import read_test_set, score_shapes, scores_by_count
+    from danet.analysis.shape_scores import read_test_set, score_shapes, scores_by_count
 
     test = read_test_set(paths, checkpoint, up, part(progress, 0, 0.3))
     split = 0.5 if stress else 1

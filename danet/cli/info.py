@@ -10,8 +10,8 @@ from typer import Argument, Option
 from danet.analysis.metrics import count_codes
 from danet.cli import options
 from danet.cli.terminal import progress_bar, say
+from danet.data.scan import Scan
 from danet.io import read_scan
-from danet.scan import Scan
 
 
 def info(

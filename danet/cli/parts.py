@@ -10,7 +10,7 @@ import danet
 from danet.cli import options
 from danet.cli.checks import check_free
 from danet.cli.terminal import say, terms_line, warn
-from danet.fields import Field
+from danet.data.fields import Field
 from danet.io import check_writable, write_scan
 
 

@@ -9,24 +9,24 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 from typer import Argument, Exit, Option
 
-from danet.atomic import make_folder
-from danet.card import DEFAULT_CHECKPOINT, checkpoint_path, read_card
-from danet.classes import ClassList
 from danet.cli import options
 from danet.cli.checks import check_room
 from danet.cli.terminal import leaders_bar, say, terms_line, warn
+from danet.data.classes import ClassList
+from danet.data.scan import Scan
 from danet.errors import DanetError, FileError
 from danet.geometry.orientation import find_orientation
 from danet.io import Numbering, read_scan, write_scan
 from danet.io.batch import plan_outputs
 from danet.io.receipts import Settings, digest, keep_receipt, why_stale
+from danet.models.card import DEFAULT_CHECKPOINT, checkpoint_path, read_card
 from danet.progress import Progress, part
 from danet.results import result_fields
-from danet.scan import Scan
-from danet.team import join_team
+from danet.runtime.atomic import make_folder
+from danet.runtime.process_group import join_process_group
 
 if TYPE_CHECKING:
-    from danet.segmentation import Segmentation
+    from danet.models.segmentation import Segmentation
 
 
 class ResultFormat(StrEnum):
@@ -79,21 +79,21 @@ def segment(
         "class list": str(class_list),
     }
     jobs = _still_to_do(plan, settings, force, resume)
-    team = join_team()
-    device = team.device(device)
+    processes = join_process_group()
+    device = processes.device(device)
     # Gathering also keeps the first results from appearing while others still look for work.
-    if any(other != jobs for other in team.gather(jobs)):
+    if any(other != jobs for other in processes.gather(jobs)):
         raise DanetError("every machine must see the same scans and results, at the same paths")
 
     @cache
     def network() -> Callable[..., "Segmentation"]:
         from danet import inference
-        from danet.checkpoint import load_checkpoint
-        from danet.devices import choose_device
+        from danet.models.checkpoint import load_checkpoint
+        from danet.models.device_choice import choose_device
 
         choose_device(device)
         loaded = load_checkpoint(checkpoint)
-        if team.leads:
+        if processes.is_main:
             say(terms_line(loaded.name, card.terms))
         return partial(inference.segment, checkpoint=loaded, device=device, thorough=thorough)
 
@@ -108,7 +108,9 @@ def segment(
     if len(jobs) > 1:
         network()  # A bad checkpoint or device stops the run here, not once for each scan.
     failed = []
-    for number, (source, target) in list(enumerate(jobs.items(), 1))[team.rank :: team.size]:
+    for number, (source, target) in list(enumerate(jobs.items(), 1))[
+        processes.rank :: processes.size
+    ]:
         counter = f"[{number}/{len(jobs)}] " if len(plan) > 1 else ""
         try:
             with leaders_bar(counter + source.name) as progress:
@@ -120,8 +122,8 @@ def segment(
             warn(f"danet: {error}" if isinstance(error, FileError) else f"danet: {source}: {cause}")
             failed.append(source)
     # torchrun ends every process when one fails, so none may leave before all are done.
-    failed = [source for own in team.gather(failed) for source in own]
-    if not team.leads:
+    failed = [source for own in processes.gather(failed) for source in own]
+    if not processes.is_main:
         return
     if len(plan) > 1 or not jobs:
         counts = len(jobs) - len(failed), len(plan) - len(jobs), len(failed)

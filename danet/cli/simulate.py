@@ -6,11 +6,11 @@ from typing import Annotated
 
 from typer import Option
 
-from danet.atomic import make_folder, replacing
 from danet.cli import options
 from danet.cli.checks import check_free
 from danet.cli.terminal import progress_bar, say, warn
-from danet.training.simulator.choices import MAX_POINTS, Kind, Scanner
+from danet.runtime.atomic import make_folder, replacing
+from danet.simulator.choices import MAX_POINTS, Kind, Scanner
 
 
 def simulate(
@@ -36,8 +36,8 @@ def simulate(
 ) -> None:
     """Make labelled scans of simulated rooms. The same seed gives the same room."""
     from danet.io import write_scan
-    from danet.training.simulator import simulate_room, true_plan
-    from danet.training.simulator.catalog import library_folder, read_catalog
+    from danet.simulator import simulate_room, true_plan
+    from danet.simulator.catalog import library_folder, read_catalog
 
     paths = {each: output / f"simulated_{each:06}.ply" for each in range(seed, seed + count)}
     for path in paths.values():

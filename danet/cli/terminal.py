@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from danet.progress import Progress, silent
-from danet.team import join_team
+from danet.runtime.process_group import join_process_group
 
 
 def plain(text: str) -> str:
@@ -55,4 +55,4 @@ def progress_bar(title: str = "") -> Iterator[Progress]:
 
 def leaders_bar(title: str = "") -> AbstractContextManager[Progress]:
     """Of the processes under torchrun, which share a terminal, only the leader draws on it."""
-    return progress_bar(title) if join_team().leads else nullcontext(silent)
+    return progress_bar(title) if join_process_group().is_main else nullcontext(silent)

@@ -6,13 +6,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from danet.card import SUFFIX
 from danet.cli import options
 from danet.cli.checks import check_free
 from danet.cli.terminal import leaders_bar, say
 from danet.errors import DanetError, FileError
 from danet.io.formats import format_of
-from danet.team import join_team
+from danet.models.card import SUFFIX
+from danet.runtime.process_group import join_process_group
 
 _SHOWN = {
     "miou": "mIoU",
@@ -65,7 +65,7 @@ def train(
             raise DanetError(f"--validate takes SET=PATH, such as 'upstairs=rooms', not {entry!r}.")
         sets.setdefault(name, []).append(Path(path))
 
-    from danet.process import keep_freed_memory
+    from danet.runtime.process import keep_freed_memory
     from danet.training.train import train as run_training
 
     keep_freed_memory()
@@ -84,7 +84,7 @@ def train(
             device=device,
             progress=progress,
         ).card
-    if not join_team().leads:
+    if not join_process_group().is_main:
         return
     last = card.curve[-1]
     say(f"{output}: {last.step:,} steps, {last.accuracy:.1%} right on the last training batches")

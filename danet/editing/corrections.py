@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from danet.analysis.matching import merge_classes
-from danet.classes import UNLABELLED, ClassList
+from danet.data.classes import UNLABELLED, ClassList
+from danet.data.fields import Field
+from danet.data.scan import Scan
 from danet.editing.vocabulary import Vocabulary
-from danet.fields import Field
-from danet.scan import Scan
 
 
 @dataclass(frozen=True, eq=False)

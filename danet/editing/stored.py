@@ -7,9 +7,9 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
+from danet.data.scan import are_labels
 from danet.editing.corrections import Corrections
 from danet.editing.vocabulary import Vocabulary
-from danet.scan import are_labels
 
 _LABEL = np.dtype("<i2")
 

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from danet.classes import UNLABELLED_NAME, ClassList
+from danet.data.classes import UNLABELLED_NAME, ClassList
 from danet.errors import DanetError
 
 MAX_NAME = 60  # characters

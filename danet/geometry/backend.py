@@ -23,7 +23,7 @@ ON_CPU = Geometry(average_voxels, search)
 
 
 def geometry_on(device: "torch.device") -> Geometry:
-    from danet.devices import runs_triton
+    from danet.runtime.devices import runs_triton
 
     if not runs_triton(device):
         return ON_CPU

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from danet.compiled import kernel, spread
+from danet.runtime.compiled import kernel, spread
 
 NEARBY = 8
 """The voxels that a point may take its result from: its own and those nearest to that."""

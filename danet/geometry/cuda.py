@@ -8,10 +8,10 @@ import torch
 import triton
 import triton.language as tl
 
-from danet.devices import upload
 from danet.geometry.tree import FAR, Tree
 from danet.geometry.voxels import KEY_FACTORS, Voxels
-from danet.lanes import LANES
+from danet.runtime.devices import upload
+from danet.runtime.lanes import LANES
 
 _PACKET = 32  # queries that walk the tree together, one to each thread of a warp
 # A key holds a squared distance's bits above a point's number, so keys sort as distances do.

@@ -5,7 +5,6 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from danet.compiled import kernel, spread
 from danet.errors import DanetError
 from danet.geometry.tree import (
     MAX_DEPTH,
@@ -16,8 +15,9 @@ from danet.geometry.tree import (
     point_distance,
 )
 from danet.geometry.voxels import read_only, voxelise
-from danet.lanes import LANES, any_lane, splat, store
 from danet.progress import Progress, silent
+from danet.runtime.compiled import kernel, spread
+from danet.runtime.lanes import LANES, any_lane, splat, store
 
 _CELL = 0.6  # in bandwidths: the points of a cell this wide act as one at their centroid
 _REACH = 3.8  # in bandwidths: leaves beyond this add too little to count

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from danet.compiled import kernel, spread
 from danet.errors import DanetError
 from danet.geometry.voxels import read_only
+from danet.runtime.compiled import kernel, spread
 
 _HASHES = 1 << 63
 _FIRST_FACTOR, _SECOND_FACTOR = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)

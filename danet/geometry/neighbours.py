@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from danet.compiled import kernel, spread
 from danet.errors import DanetError
 from danet.geometry.tree import (
     FAR,
@@ -14,7 +13,8 @@ from danet.geometry.tree import (
     load_packet,
     point_distance,
 )
-from danet.lanes import LANES, any_lane, load, splat, store, total, where
+from danet.runtime.compiled import kernel, spread
+from danet.runtime.lanes import LANES, any_lane, load, splat, store, total, where
 
 
 def nearest(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from danet.compiled import kernel, spread
+from danet.runtime.compiled import kernel, spread
 
 NORMAL_COLUMNS = 6
 

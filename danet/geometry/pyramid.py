@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from danet.architecture import Preprocessing
-from danet.compiled import meanwhile
+from danet.data.architecture import Preprocessing
 from danet.geometry.backend import ON_CPU, Geometry
 from danet.geometry.sampling import farthest_points
 from danet.geometry.tree import Tree, build_tree
+from danet.runtime.compiled import meanwhile
 
 _PARENTS = 3
 _MANY_POINTS = 5000

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from danet.compiled import kernel
 from danet.errors import DanetError
 from danet.geometry.tree import FAR, Tree, box_distance, load_leaf
-from danet.lanes import LANES, largest, load, store
+from danet.runtime.compiled import kernel
+from danet.runtime.lanes import LANES, largest, load, store
 
 
 def farthest_points(tree: Tree, spacing: float) -> np.ndarray:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from danet.compiled import kernel, spread
 from danet.errors import DanetError
 from danet.geometry.voxels import read_only
+from danet.runtime.compiled import kernel, spread
 
 
 def transformed(positions: np.ndarray, matrix: np.ndarray) -> np.ndarray:

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from danet.compiled import kernel, spread
 from danet.errors import DanetError
 from danet.geometry.voxels import read_only
-from danet.lanes import LANES, load
+from danet.runtime.compiled import kernel, spread
+from danet.runtime.lanes import LANES, load
 
 FAR = 1e15  # where a last leaf's unused places lie; its square still fits a float32
 MAX_REACH = FAR / 100  # of a coordinate, so that any two points are nearer than FAR

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from danet.compiled import kernel
 from danet.errors import DanetError
+from danet.runtime.compiled import kernel
 
 # A cell's key is a sum of large odd multiples of its indices; the key's top bits pick its slot.
 KEY_FACTORS = _X, _Y, _Z = 0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x165667B19E3779F9

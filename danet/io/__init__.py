@@ -10,17 +10,17 @@ from types import ModuleType
 
 import numpy as np
 
-from danet.atomic import replacing
+from danet.data.fields import Field
+from danet.data.names import readable
+from danet.data.scan import Scan, origin_of
 from danet.errors import DanetError, FileError, ScanError
-from danet.fields import Field
 from danet.io.columns import LEFT_OUT, PREDICTION, Export
 from danet.io.folders import annotations_of, find_scans, is_pointcept_room, scan_name, scans_in
 from danet.io.formats import FORMATS, format_of
 from danet.io.numbering import Numbering, with_numbered_labels
-from danet.names import readable
+from danet.io.targets import Inputs, check_targets
 from danet.progress import Progress, part, silent
-from danet.scan import Scan, origin_of
-from danet.targets import Inputs, check_targets
+from danet.runtime.atomic import replacing
 
 __all__ = [
     "FORMATS",

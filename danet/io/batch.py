@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from danet.data.names import unique_names
 from danet.errors import FileError
 from danet.io import check_writable
 from danet.io.folders import find_scans, place_of, scan_name
 from danet.io.formats import format_of
-from danet.names import unique_names
 
 
 def plan_outputs(paths: Sequence[Path], output: Path, suffix: str | None) -> dict[Path, Path]:

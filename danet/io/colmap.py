@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
+from danet.data.scan import Scan, check_count
 from danet.errors import DanetError
 from danet.io.columns import AXES, RGB, cut_off, to_scan
 from danet.io.ply_body import read_binary
 from danet.io.ply_header import Element, Property
 from danet.progress import Progress
-from danet.scan import Scan, check_count
 
 _TYPES = {"id": "<u8"} | dict.fromkeys(AXES, "<f8") | dict.fromkeys(RGB, "u1") | {"error": "<f8"}
 

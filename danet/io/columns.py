@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from danet.classes import S3DIS_CLASSES, UNLABELLED, ClassList
+from danet.data.classes import S3DIS_CLASSES, UNLABELLED, ClassList
+from danet.data.fields import Field
+from danet.data.names import unique_names
+from danet.data.scan import Scan, are_labels, check_count, is_whole
 from danet.errors import DanetError
-from danet.fields import Field
-from danet.names import unique_names
 from danet.progress import Progress
-from danet.scan import Scan, are_labels, check_count, is_whole
 
 Columns = dict[str, np.ndarray]
 

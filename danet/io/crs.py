@@ -11,7 +11,7 @@ from pyproj import CRS
 from pyproj.database import get_units_map
 from pyproj.exceptions import CRSError
 
-from danet.scan import Scan
+from danet.data.scan import Scan
 
 # GeoTIFF's keys.
 _MODEL, _GEOGRAPHIC, _PROJECTED, _UNITS, _VERTICAL, _VERTICAL_UNITS = (

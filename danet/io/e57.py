@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from danet.data.scan import Scan, check_count
 from danet.errors import DanetError
 from danet.io.columns import AXES, CHUNK, NORMAL, RGB, Columns, cut_off, leaving_out, to_scan
 from danet.io.stations import HAS_COLOR, MISSES, fill_colors
 from danet.progress import Progress
-from danet.scan import Scan, check_count
 
 try:
     from pye57 import libe57

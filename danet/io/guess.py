@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from danet.classes import S3DIS_CLASSES
+from danet.data.classes import S3DIS_CLASSES
+from danet.data.scan import are_labels, is_whole
 from danet.errors import DanetError
 from danet.io.columns import AXES, NORMAL, RGB, Columns
-from danet.scan import are_labels, is_whole
 
 
 def name_columns(columns: Sequence[np.ndarray], remedy: str, pts: bool = False) -> Columns:

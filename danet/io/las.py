@@ -7,7 +7,8 @@ import laspy
 import numpy as np
 from laspy.vlrs.known import GeoKeyDirectoryVlr, WktCoordinateSystemVlr
 
-from danet.classes import ClassList
+from danet.data.classes import ClassList
+from danet.data.scan import Scan, check_count
 from danet.errors import DanetError
 from danet.io.columns import (
     AXES,
@@ -23,7 +24,6 @@ from danet.io.las_checks import DAMAGED, check_chunks, check_header
 from danet.io.las_extra import column_names, extra_bytes_of, with_gaps
 from danet.io.las_writer import OURS, RETURNS, laz_backend, write
 from danet.progress import Progress, part
-from danet.scan import Scan, check_count
 
 __all__ = ["read", "write"]
 

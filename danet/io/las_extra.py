@@ -7,8 +7,8 @@ import laspy
 import numpy as np
 from laspy.vlrs.known import ExtraBytesStruct
 
+from danet.data.names import unique_names
 from danet.io.columns import Columns, Export
-from danet.names import unique_names
 
 _RANGE_BITS = ExtraBytesStruct.MIN_BIT_MASK | ExtraBytesStruct.MAX_BIT_MASK
 

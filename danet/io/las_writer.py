@@ -9,11 +9,11 @@ import numpy as np
 from laspy.vlrs.known import WktCoordinateSystemVlr
 from laspy.vlrs.vlrlist import VLRList
 
+from danet.data.scan import Scan, color_bytes, is_whole
 from danet.io.columns import CHUNK, RGB, Columns, Export, legend_to_json, spans
 from danet.io.las_extra import declare_extra_bytes, plan_extra_bytes, state_ranges
-from danet.process import was_forked
 from danet.progress import Progress
-from danet.scan import Scan, color_bytes, is_whole
+from danet.runtime.process import was_forked
 
 OURS = "DANetStudio"
 RETURNS = ("return_number", "number_of_returns")

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from danet.scan import Scan, color_bytes
+from danet.data.scan import Scan, color_bytes
 
 MAX_SURFACE_POINTS = 5_000_000
 

@@ -12,11 +12,11 @@ from urllib.parse import unquote
 import numpy as np
 import trimesh
 
+from danet.data.scan import Scan, Texture, check_count, color_bytes
 from danet.errors import DanetError
 from danet.io.columns import AXES, RGB, to_scan
 from danet.io.stations import fill_colors
 from danet.progress import Progress
-from danet.scan import Scan, Texture, check_count, color_bytes
 
 # Not all that Pillow knows: it opens PostScript by running it.
 _PICTURES = ("JPEG", "MPO", "PNG", "WEBP", "BMP", "TIFF", "TGA")

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 from numpy.lib import format as npy
 
+from danet.data.scan import Scan, check_count
 from danet.errors import DanetError
 from danet.io.columns import AXES, NORMAL, RGB, Columns, Export, spans, to_scan
 from danet.io.guess import name_columns
 from danet.io.records import bytes_left, pack, read_records
 from danet.progress import Progress, part
-from danet.scan import Scan, check_count
 
 _REMEDY = "save it as a structured array, whose columns have names"
 _MAX_COLUMNS = 1000

@@ -5,10 +5,10 @@ from enum import StrEnum
 
 import numpy as np
 
-from danet.classes import S3DIS_CLASSES, UNLABELLED
+from danet.data.classes import S3DIS_CLASSES, UNLABELLED
+from danet.data.scan import Scan, are_labels
 from danet.errors import DanetError
 from danet.io.columns import label_name, without_gaps
-from danet.scan import Scan, are_labels
 
 _CEILING, _FLOOR, _WALL, _BEAM, _COLUMN, _WINDOW, _DOOR, _TABLE, _CHAIR, _SOFA = range(10)
 _BOARD = S3DIS_CLASSES.names.index("board")

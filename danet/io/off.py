@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from danet.data.scan import Scan, check_count
 from danet.errors import DanetError
 from danet.io.columns import AXES, NORMAL, RGB, to_scan
 from danet.io.mesh import triangles
 from danet.io.records import bytes_left
 from danet.io.rows import ragged_rows, read_exactly
 from danet.progress import Progress, part
-from danet.scan import Scan, check_count
 
 _GAP = rb"(?:\s|#[^\n]*\n)*+"
 # ModelNet has files with no line break between "OFF" and the counts.

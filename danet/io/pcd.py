@@ -9,12 +9,12 @@ from typing import BinaryIO
 import numpy as np
 from pypcd4 import Encoding, MetaData, PointCloud
 
+from danet.data.names import unique_names
+from danet.data.scan import Scan, check_count
 from danet.errors import DanetError
 from danet.io.columns import NORMAL, PACKED_COLOR, Columns, cut_off, to_scan
 from danet.io.records import as_declared, bytes_left, read_records
-from danet.names import unique_names
 from danet.progress import Progress
-from danet.scan import Scan, check_count
 
 _NAMES = dict(zip(("normal_x", "normal_y", "normal_z"), NORMAL, strict=True))
 _MAX_VALUES = 10_000  # a point; PCL's largest descriptor has 1,980

@@ -7,7 +7,9 @@ from urllib.parse import quote, unquote
 
 import numpy as np
 
-from danet.classes import ClassList
+from danet.data.classes import ClassList
+from danet.data.names import unique_names
+from danet.data.scan import Scan, check_count
 from danet.io.columns import (
     AXES,
     NORMAL,
@@ -25,9 +27,7 @@ from danet.io.ply_body import Table, read_binary, read_text
 from danet.io.ply_header import STANDARD_TYPES, read_header
 from danet.io.records import pack
 from danet.io.splats import PACKED, unpack_splats
-from danet.names import unique_names
 from danet.progress import Progress, part
-from danet.scan import Scan, check_count
 
 _TYPE_NAMES = {code: name for name, code in STANDARD_TYPES.items()}
 _LEGEND, _CRS = "danet_classes ", "danet_crs "

@@ -7,8 +7,8 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from danet.data.names import unique_names
 from danet.errors import DanetError
-from danet.names import unique_names
 
 STANDARD_TYPES = {
     "char": "i1",

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from danet.compiled import kernel
 from danet.errors import DanetError
 from danet.io.ply_header import Element
+from danet.runtime.compiled import kernel
 
 
 def uneven_bounds(element: Element, data: np.ndarray) -> np.ndarray:

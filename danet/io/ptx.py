@@ -6,13 +6,13 @@ from typing import BinaryIO
 
 import numpy as np
 
+from danet.data.scan import Scan, check_count
 from danet.errors import DanetError
 from danet.io.columns import AXES, RGB, Columns, leaving_out, to_scan
 from danet.io.records import bytes_left
 from danet.io.rows import read_exactly
 from danet.io.stations import MISSES, fill_colors
 from danet.progress import Progress, part
-from danet.scan import Scan, check_count
 
 _HEADER = (1, 1, 3, 3, 3, 3, 4, 4, 4, 4)  # numbers in each line: grid, place, axes, pose
 _NAMES = (*AXES, "intensity", *RGB)

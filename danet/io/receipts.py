@@ -5,9 +5,9 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from danet.atomic import make_folder, replacing
 from danet.errors import FileError
 from danet.io.folders import annotations_of, scans_in
+from danet.runtime.atomic import make_folder, replacing
 
 _FOLDER = ".danet-receipts"
 Settings = Mapping[str, str]

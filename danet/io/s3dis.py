@@ -10,7 +10,9 @@ from statistics import median_low
 import numpy as np
 import pyarrow as pa
 
-from danet.classes import S3DIS_CLASSES, UNLABELLED, UNLABELLED_NAME, ClassList
+from danet.data.classes import S3DIS_CLASSES, UNLABELLED, UNLABELLED_NAME, ClassList
+from danet.data.names import unique_names
+from danet.data.scan import Scan, check_count
 from danet.errors import DanetError, FileError
 from danet.io.columns import (
     AXES,
@@ -24,9 +26,7 @@ from danet.io.columns import (
     to_scan,
 )
 from danet.io.rows import Layout, blocks, join, parse_blocks, report_skipped, write_rows
-from danet.names import unique_names
 from danet.progress import Progress, part
-from danet.scan import Scan, check_count
 
 _LEGEND = "danet_classes.json"
 """In the Annotations that we write: their classes, and whether those are true or predicted."""

@@ -9,7 +9,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from danet.classes import INDOOR_CLASSES, S3DIS_CLASSES, UNLABELLED, UNLABELLED_NAME, ClassList
+from danet.data.classes import INDOOR_CLASSES, S3DIS_CLASSES, UNLABELLED, UNLABELLED_NAME, ClassList
+from danet.data.names import unique_names
+from danet.data.scan import Scan, check_count
 from danet.errors import DanetError
 from danet.io import colmap
 from danet.io.columns import AXES, RGB, Columns, Export, cut_off, spans, to_scan
@@ -26,9 +28,7 @@ from danet.io.rows import (
     report_skipped,
     write_rows,
 )
-from danet.names import unique_names
 from danet.progress import Progress, part
-from danet.scan import Scan, check_count
 
 _REMEDY = "add a first line that names the columns, such as “x y z intensity r g b”"
 _OPENING = 1 << 16

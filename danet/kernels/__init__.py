@@ -5,8 +5,8 @@ from types import ModuleType
 
 from torch import Tensor
 
-from danet.devices import runs_triton
 from danet.kernels import chunked, cpu
+from danet.runtime.devices import runs_triton
 
 
 def backend(tensor: Tensor) -> ModuleType:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from danet.errors import DanetError
-from danet.lanes import LANES
+from danet.runtime.lanes import LANES
 
 MOST_NEIGHBOURS = 256  # a winner's rank is kept in a byte
 _INDICES = torch.int32, torch.int64

@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from danet.compiled import spread
 from danet.kernels import fused
 from danet.kernels import numba_loops as loops
 from danet.kernels.checks import check_blend, check_edges
 from danet.kernels.reference import EDGE_ROWS, REACH, SLOPE, USUAL_LENGTH
-from danet.lanes import LANES, width_of
+from danet.runtime.compiled import spread
+from danet.runtime.lanes import LANES, width_of
 
 
 def edges(positions: Tensor, density: Tensor, neighbours: Tensor, spacing: float) -> Tensor:

@@ -5,8 +5,8 @@
 
 import numpy as np
 
-from danet.compiled import kernel
-from danet.lanes import LANES, load, load_every, splat, sqrt, store, where
+from danet.runtime.compiled import kernel
+from danet.runtime.lanes import LANES, load, load_every, splat, sqrt, store, where
 
 Array = np.ndarray
 Width = tuple[int, ...]

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from danet.architecture import Architecture
+from danet.data.architecture import Architecture
 from danet.nn.graph import Graph
 from danet.nn.layers import Trace, activate, linear
 from danet.nn.segmenter import Backbone

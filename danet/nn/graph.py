@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from danet.devices import upload
 from danet.geometry.pyramid import Pyramid
 from danet.kernels import backend
+from danet.runtime.devices import upload
 
 
 @dataclass(frozen=True, eq=False)

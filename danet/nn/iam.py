@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from danet.devices import upload
 from danet.kernels.reference import SLOPE
 from danet.nn.linear import Linear
+from danet.runtime.devices import upload
 
 
 class Attention(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from danet.architecture import Architecture, Stage
+from danet.data.architecture import Architecture, Stage
 from danet.kernels import backend
 from danet.kernels.reference import SLOPE
 from danet.nn.daconv import DAConv
@@ -22,7 +22,7 @@ def linear(inputs: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(Linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs))
 
 
-def streamline(network: nn.Module, dtype: torch.dtype) -> None:
+def fuse_for_inference(network: nn.Module, dtype: torch.dtype) -> None:
     """For inference: fold each `linear` into one product, and keep the matrices as `dtype`."""
     for module in list(network.modules()):
         if isinstance(module, nn.Sequential) and isinstance(module[-1], nn.BatchNorm1d):

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from torch import Tensor, nn
 
-from danet.architecture import Architecture
+from danet.data.architecture import Architecture
 from danet.kernels.reference import SLOPE
 from danet.nn.daconv import DAConv
 from danet.nn.graph import Graph

@@ -1,1 +1,1 @@
-"""Training data, augmentation, the room simulator and the loop."""
+"""Training data, augmentation, the loop and the ablation studies."""

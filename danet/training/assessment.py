@@ -8,12 +8,12 @@ import numpy as np
 from scipy.special import softmax
 
 from danet.analysis.scorecard import Scorecard, calibration_of, pool, score
-from danet.checkpoint import Checkpoint
-from danet.classes import UNLABELLED
+from danet.data.classes import UNLABELLED
+from danet.data.scan import Scan
 from danet.geometry.orientation import Orientation, find_orientation
 from danet.inference import segment
-from danet.scan import Scan
-from danet.segmentation import Segmentation
+from danet.models.checkpoint import Checkpoint
+from danet.models.segmentation import Segmentation
 from danet.training import nyu
 from danet.training.data import Orient
 from danet.training.preparation import labelled

@@ -7,7 +7,7 @@ from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
 from danet.geometry.transform import transformed
-from danet.sample import Cloud
+from danet.models.room_inputs import Cloud
 from danet.training.recipe import Schedule
 
 _SPARSEST, _DENSE = 0.15, 2.0  # points kept by thinning, for each voxel of the full scan

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from danet.analysis.metrics import count_codes
-from danet.architecture import Preprocessing
-from danet.sample import Sample, prepare, thin
+from danet.data.architecture import Preprocessing
+from danet.models.room_inputs import Sample, prepare, thin
 from danet.training.augment import repaint, rescan, roughen, untorn
 from danet.training.loop import Batch
 from danet.training.recipe import Schedule
-from danet.training.rooms import Room
+from danet.training.rooms import PreparedRoom
 
 _PAINTED_AS_WALL = ("wall", "beam", "column")
 
@@ -26,7 +26,7 @@ class Crops:
     """Draws augmented crops from some rooms, with rare classes at the centre more often."""
 
     def __init__(
-        self, rooms: Sequence[Room], names: Sequence[str], settings: Preprocessing
+        self, rooms: Sequence[PreparedRoom], names: Sequence[str], settings: Preprocessing
     ) -> None:
         """`names` are those of the rooms' labels."""
         self.rooms, self.settings = rooms, settings

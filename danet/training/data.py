@@ -7,17 +7,16 @@ from os import PathLike
 from pathlib import Path
 
 from danet.analysis.matching import merge_classes
-from danet.card import Card
-from danet.classes import INDOOR_CLASSES, S3DIS_CLASSES, ClassList
+from danet.data.classes import INDOOR_CLASSES, S3DIS_CLASSES, ClassList
+from danet.data.scan import Scan
 from danet.errors import DanetError, ScanError
 from danet.geometry.orientation import Orientation
 from danet.io import Numbering, find_scans
+from danet.models.card import Card
 from danet.progress import Progress, part
-from danet.scan import Scan
 from danet.training import nyu
 from danet.training.crops import Crops, RoomBatches
 from danet.training.label_sets import LabelSets, meanings_of
-from danet.training.lesson import Lesson
 from danet.training.loop import Objective, point_objective
 from danet.training.preparation import (
     Prepared,
@@ -28,14 +27,15 @@ from danet.training.preparation import (
 )
 from danet.training.recipe import Recipe
 from danet.training.retention import Rehearsal, rehearsing_objective, rooms_to_rehearse
-from danet.training.rooms import Room
+from danet.training.rooms import PreparedRoom
+from danet.training.training_set import TrainingSet
 
 Source = Scan | str | PathLike[str]
 Orient = Callable[[Scan], Orientation]
 Fill = Callable[[Scan, Orientation, Progress], Scan]
 
 
-def room_lesson(
+def room_training_set(
     scans: Sequence[Source],
     recipe: Recipe,
     card: Card,
@@ -43,7 +43,7 @@ def room_lesson(
     orient: Orient,
     fill: Fill | None,
     progress: Progress,
-) -> Lesson:
+) -> TrainingSet:
     """The rooms of `scans` and of the simulator. Their classes come after those `known`."""
     settings, simulated = card.preprocessing, recipe.simulated
     found, reading = resolved(scans), part(progress, 0, 0.3)
@@ -59,8 +59,8 @@ def room_lesson(
 
     classes = _classes_for(prepared, recipe, known)
     sets = LabelSets(classes)
-    real: list[Room] = []
-    views: list[Room] = []
+    real: list[PreparedRoom] = []
+    views: list[PreparedRoom] = []
     for each in prepared:
         table = sets.numbers(each.meanings)
         (views if each.is_view else real).extend(room.relabelled(table) for room in each.rooms)
@@ -84,14 +84,14 @@ def room_lesson(
     names = [each.record.name for each in prepared]
     parts = names if len(names) <= 5 else [*names[:4], f"{len(names) - 4} more scans"]
     parts += [f"{simulated.rooms} simulated rooms"] if simulated.rooms else []
-    card = card.but(
+    card = card.updated(
         classes=classes,
         training_data=f"{', '.join(parts)}.",
         trained_on=tuple(each.record for each in prepared),
     )
     data_sets = tuple(sorted({each.data_set for each in prepared} - {""}))
     batches = RoomBatches(sources, recipe.schedule)
-    return Lesson(card, batches, checksum, objective, data_sets=data_sets)
+    return TrainingSet(card, batches, checksum, objective, data_sets=data_sets)
 
 
 def _classes_for(

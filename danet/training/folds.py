@@ -6,11 +6,11 @@ from pathlib import Path
 
 from danet.analysis.evaluation import evaluate
 from danet.analysis.scorecard import pool
-from danet.checkpoint import Checkpoint
+from danet.data.scan import Scan
 from danet.errors import DanetError
+from danet.models.checkpoint import Checkpoint
 from danet.progress import Progress, part
-from danet.scan import Scan
-from danet.team import join_team
+from danet.runtime.process_group import join_process_group
 from danet.training.data import Source, resolved
 
 _AREAS = range(1, 7)
@@ -44,7 +44,7 @@ def run_folds(
 
     Of several folds each is saved beside `output`, and a rerun goes on after the finished ones.
     """
-    scorecards, team = {}, join_team()
+    scorecards, processes = {}, join_process_group()
     for number, area in enumerate(test_areas):
         share = part(progress, number / len(test_areas), (number + 1) / len(test_areas))
         rooms, test = split_areas(sources, area)
@@ -52,7 +52,7 @@ def run_folds(
             output if len(test_areas) == 1 else output.with_suffix(f".area_{area}{output.suffix}")
         )
         checkpoint = train_fold(rooms, path, area, part(share, 0, 0.95))
-        if team.leads:
+        if processes.is_main:
             report = evaluate(test, checkpoint, device=device, progress=part(share, 0.95, 1))
             scorecards[f"Area {area}"] = report.total
     scores = {name: scorecard.summary() for name, scorecard in scorecards.items()}

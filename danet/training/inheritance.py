@@ -4,9 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from danet.card import Card
-from danet.checkpoint import Checkpoint, Network
-from danet.classes import UNLABELLED
+from danet.data.classes import UNLABELLED
+from danet.models.card import Card
+from danet.models.checkpoint import Checkpoint, Network
 from danet.nn.graph import Graph
 from danet.training.loop import Batches
 

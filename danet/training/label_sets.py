@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from danet.classes import FALLS_UNDER, UNLABELLED, ClassList
+from danet.data.classes import FALLS_UNDER, UNLABELLED, ClassList
 
 Meaning = tuple[str, ...]
 """The classes that a label's points may be of. The first is the one that they count as."""

@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from torch.utils.data import DataLoader, Dataset
 
-from danet.compiled import use_one_thread
 from danet.errors import DanetError
+from danet.runtime.compiled import use_one_thread
 
 T, R = TypeVar("T"), TypeVar("R")
 _Packed = tuple[bytes, list[int], list[int], torch.Tensor]

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
-from danet.atomic import make_folder
 from danet.errors import DanetError
+from danet.runtime.atomic import make_folder
 
 Log = Callable[[int, Mapping[str, float]], None]
 

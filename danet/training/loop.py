@@ -13,14 +13,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from danet.card import CurvePoint
-from danet.devices import mixed_precision, upload, using
 from danet.errors import DanetError, FileError
 from danet.geometry.pyramid import Pyramid, stack
+from danet.models.card import CurvePoint
+from danet.models.room_inputs import Sample
 from danet.nn.graph import Graph
 from danet.progress import Cancelled, Progress
-from danet.sample import Sample
-from danet.team import join_team
+from danet.runtime.devices import mixed_precision, upload, using
+from danet.runtime.process_group import join_process_group
 from danet.training.loaders import in_loaders
 from danet.training.log import Log, no_log
 from danet.training.loss import offset_loss, segmentation_loss
@@ -29,9 +29,9 @@ from danet.training.recipe import Schedule
 from danet.training.snapshot import Position, Weights, load_snapshot, save_snapshot
 from danet.training.watch import Watch
 
-# Shares of a run at which the judge is asked. Earlier, while the rate is high, a small held-out set
-# would now and then favour weights that are worse on all else.
-_VERDICTS = (0.75, 0.8, 0.85, 0.9, 0.95, 1.0)
+# Shares of a run at which it is validated. Earlier, while the rate is high, a small held-out
+# set would now and then favour weights that are worse on all else.
+_VALIDATIONS = (0.75, 0.8, 0.85, 0.9, 0.95, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ class OnDevice(NamedTuple):
 Batches = Callable[[np.random.Generator], Batch]
 Objective = Callable[[Tensor, OnDevice], tuple[Tensor, Tensor]]
 """From the logits of a batch to its loss and accuracy."""
-Judge = Callable[[nn.Module], float]
+Validator = Callable[[nn.Module], float]
 """A network's loss on held-out data. The run keeps the weights that had the least."""
 
 
@@ -94,7 +94,7 @@ class Trainer:
         seconds: float | None = None,
         *,
         objective: Objective = point_objective,
-        judge: Judge | None = None,
+        validator: Validator | None = None,
         watch: Watch | None = None,
     ) -> None:
         with using(device):
@@ -103,8 +103,13 @@ class Trainer:
                 batches,
                 schedule,
             )
-        self.device, self.seconds, self.objective, self.judge = device, seconds, objective, judge
-        self.watch, self.team = watch or Watch(), join_team()
+        self.device, self.seconds, self.objective, self.validator = (
+            device,
+            seconds,
+            objective,
+            validator,
+        )
+        self.watch, self.processes = watch or Watch(), join_process_group()
         self.optimizers = build_optimizers(network, schedule.weight_decay)
         self.norms = [module for module in network.modules() if isinstance(module, nn.BatchNorm1d)]
         self.parameters = list(network.parameters())
@@ -125,11 +130,11 @@ class Trainer:
             with using(self.device):
                 state = load_snapshot(snapshot, identity, self.network, self.optimizers)
             self.position, self.best = state
-        if len(set(self.team.gather(self.position.step))) > 1:
+        if len(set(self.processes.gather(self.position.step))) > 1:
             raise DanetError("To go on with a run, every machine must see its folder.")
 
         def save() -> None:
-            if snapshot and self.team.leads:
+            if snapshot and self.processes.is_main:
                 state = self.network, self.optimizers, self.position, self.best
                 # A full disk must not end a run that may yet be saved elsewhere.
                 with suppress(FileError), using(self.device):
@@ -152,17 +157,17 @@ class Trainer:
             self.network.cpu().eval()
             if self.best:
                 self.network.load_state_dict(self.best)
-        if self.team.size > 1:  # the leader's choice and batch statistics hold for all
+        if self.processes.size > 1:  # the leader's choice and batch statistics hold for all
             for tensor in self.network.state_dict().values():
                 torch.distributed.broadcast(tensor, 0)
         return self.watch.curve
 
     def _steps(self, log: Log) -> Generator[tuple[float, float], None, None]:
         network, position = self.network, self.position
-        if self.team.size > 1:
+        if self.processes.size > 1:
             network = nn.parallel.DistributedDataParallel(network)
         began, finishing = time.perf_counter() - position.seconds, False
-        draw = partial(_draw, self.batches, self.schedule.seed, self.team.rank)
+        draw = partial(_draw, self.batches, self.schedule.seed, self.processes.rank)
         loading = self.schedule.loaders, self.device.type == "cuda"
         with closing(in_loaders(draw, count(position.step), *loading)) as drawn:
             while self.done < 1 and not finishing:
@@ -174,9 +179,9 @@ class Trainer:
                 log(position.step, {"loss": loss, "accuracy": accuracy, "learning_rate": rate})
                 # All follow the leader's clock, so that they take the same steps at the same rate.
                 state = time.perf_counter() - began, self.watch.finishing
-                position.seconds, finishing = self.team.gather(state)[0]
-                if finishing or any(before < share <= self.done for share in _VERDICTS):
-                    self._ask_judge(log)
+                position.seconds, finishing = self.processes.gather(state)[0]
+                if finishing or any(before < share <= self.done for share in _VALIDATIONS):
+                    self._validate(log)
                 yield loss, accuracy
 
     def _step(self, network: nn.Module, seed: int, drawn: Batch) -> tuple[float, float]:
@@ -200,11 +205,11 @@ class Trainer:
             raise DanetError(f"Training diverged at step {self.position.step}: lower the rate.")
         return loss.item(), accuracy.item()
 
-    def _ask_judge(self, log: Log) -> None:
-        if self.judge is None or not self.team.leads:
+    def _validate(self, log: Log) -> None:
+        if self.validator is None or not self.processes.is_main:
             return
         with using(self.device):
-            loss = self.judge(self.network.eval())
+            loss = self.validator(self.network.eval())
             if self.position.least_loss is None or loss < self.position.least_loss:
                 self.position.least_loss, self.position.best_step = loss, self.position.step
                 self.best = {name: each.clone() for name, each in self.network.state_dict().items()}

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from danet.classes import UNLABELLED
+from danet.data.classes import UNLABELLED
 
 _SMOOTHING = 0.05
 _RARITY = 0.5  # a point weighs its class's share of the batch to minus this power

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from danet.classes import INDOOR_CLASSES, UNLABELLED
+from danet.data.classes import INDOOR_CLASSES, UNLABELLED
+from danet.data.scan import Scan, is_whole
 from danet.errors import ScanError
-from danet.scan import Scan, is_whole
 from danet.training.label_sets import LabelSets, Meaning
 
 FIELD = "nyu"

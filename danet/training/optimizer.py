@@ -5,7 +5,7 @@ from collections import defaultdict
 import torch
 from torch import Tensor, nn
 
-from danet.devices import product_dtype
+from danet.runtime.devices import product_dtype
 
 _NARROWEST_MATRIX = 20  # inputs, scores and the weight functions are narrower, and go to AdamW
 

@@ -10,21 +10,22 @@ from pathlib import Path
 import numpy as np
 from pydantic import TypeAdapter
 
-from danet.architecture import Preprocessing
-from danet.cache import Arrays, cached
-from danet.card import read_card
-from danet.classes import INDOOR_CLASSES, UNLABELLED, ClassList
+from danet import simulator
+from danet.data.architecture import Preprocessing
+from danet.data.classes import INDOOR_CLASSES, UNLABELLED, ClassList
+from danet.data.scan import Scan, are_labels
 from danet.errors import ScanError
 from danet.geometry.orientation import Orientation, find_orientation
 from danet.io import Numbering, read_scan
+from danet.models.card import read_card
+from danet.models.provenance import TrainedScan
 from danet.progress import Progress, part, silent
-from danet.provenance import TrainedScan
-from danet.scan import Scan, are_labels
-from danet.training import nyu, simulator
+from danet.runtime.cache import Arrays, cached
+from danet.training import nyu
 from danet.training.label_sets import Meaning, meanings_of
 from danet.training.loaders import in_loaders
 from danet.training.recipe import Recipe
-from danet.training.rooms import Room, as_arrays, from_arrays, rooms_of
+from danet.training.rooms import PreparedRoom, as_arrays, from_arrays, rooms_of
 
 _S3DIS_ROOM = re.compile(
     r"Area_[1-6][/_-](office|conferenceRoom|hallway|auditorium|openspace|lobby|lounge|pantry"
@@ -43,7 +44,7 @@ class Prepared:
     meanings: list[Meaning]
     is_view: bool  # of NYU Depth v2
     data_set: str  # the public one that it is of, if any
-    rooms: list[Room]
+    rooms: list[PreparedRoom]
 
     @property
     def classes_held(self) -> ClassList:
@@ -124,7 +125,9 @@ def _file_as_arrays(recipe: Recipe, settings: Preprocessing, path: Path) -> Arra
     return cached(files, (_CACHE_LAYOUT, settings.spacings[0], views, recipe.class_list), prepare)
 
 
-def simulated_rooms(recipe: Recipe, settings: Preprocessing, progress: Progress) -> Iterator[Room]:
+def simulated_rooms(
+    recipe: Recipe, settings: Preprocessing, progress: Progress
+) -> Iterator[PreparedRoom]:
     """The recipe's, in the indoor classes. Each is made once, and kept in the user's cache."""
     if seeds := range(recipe.simulated.rooms):
         work = partial(_seed_as_arrays, _simulator_checksum(), settings)
@@ -151,7 +154,7 @@ def _storeys_of(simulated: Scan) -> Orientation:
 @cache
 def _simulator_checksum() -> str:
     """Of this simulator's code and furniture, so that no stale room is ever used."""
-    from danet.training.simulator.catalog import catalog_checksum
+    from danet.simulator.catalog import catalog_checksum
 
     checksum = 0
     for source in sorted(Path(simulator.__file__).parent.rglob("*.py")):

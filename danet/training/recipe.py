@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from danet.architecture import Architecture, Preprocessing, Settings, added, explain
-from danet.card import Task
+from danet.data.architecture import Architecture, Preprocessing, Settings, added, explain
 from danet.errors import FileError
 from danet.geometry.orientation import Axis
 from danet.io import Numbering
-from danet.resources import RESOURCES
+from danet.models.card import Task
+from danet.runtime.resources import RESOURCES
 
 _SHIPPED = RESOURCES / "recipes"
 

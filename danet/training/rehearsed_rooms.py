@@ -9,12 +9,12 @@ from itertools import count, islice
 import laspy
 import numpy as np
 
+from danet import simulator
+from danet.data.scan import Scan
 from danet.geometry.tree import build_tree
 from danet.geometry.voxels import voxelise
 from danet.io import read_scan
-from danet.resources import RESOURCES
-from danet.scan import Scan
-from danet.training import simulator
+from danet.runtime.resources import RESOURCES
 
 _FILE = RESOURCES / "rehearsed_rooms.laz"
 _ROOMS, _FEWEST_CLASSES = 24, 11

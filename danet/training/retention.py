@@ -9,21 +9,21 @@ import torch
 from torch import Tensor, nn
 
 from danet.analysis.matching import merge_classes
-from danet.architecture import Preprocessing
-from danet.checkpoint import Checkpoint
-from danet.classes import INDOOR_CLASSES, UNLABELLED, ClassList
+from danet.data.architecture import Preprocessing
+from danet.data.classes import INDOOR_CLASSES, UNLABELLED, ClassList
+from danet.data.scan import Scan
 from danet.geometry.neighbours import nearest
 from danet.geometry.orientation import Orientation
 from danet.geometry.voxels import voxelise
 from danet.inference import segment
+from danet.models.checkpoint import Checkpoint
 from danet.progress import Progress
-from danet.scan import Scan
 from danet.training.crops import Crop, Crops
 from danet.training.label_sets import LabelSets, meanings_of
 from danet.training.loop import OnDevice, point_objective
 from danet.training.recipe import Schedule
 from danet.training.rehearsed_rooms import rehearsed_rooms
-from danet.training.rooms import Room, rooms_of
+from danet.training.rooms import PreparedRoom, rooms_of
 
 _REACH = 3.0  # metres
 _REHEARSED = UNLABELLED - 1  # a rehearsed point's label is this less its class
@@ -79,7 +79,7 @@ def drawn_back(network: nn.Module, share: float) -> Iterator[None]:
         parameter.detach().lerp_(old, share)
 
 
-def rooms_to_rehearse(sets: LabelSets, settings: Preprocessing) -> list[Room]:
+def rooms_to_rehearse(sets: LabelSets, settings: Preprocessing) -> list[PreparedRoom]:
     """Rooms with every usual class among them. Nothing if `sets` has none of those."""
     rooms = []
     for scan in rehearsed_rooms():

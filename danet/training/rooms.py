@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from danet.architecture import Preprocessing
-from danet.cache import Arrays
-from danet.classes import UNLABELLED
+from danet.data.architecture import Preprocessing
+from danet.data.classes import UNLABELLED
+from danet.data.scan import Scan
 from danet.geometry.orientation import Orientation
 from danet.geometry.voxels import voxelise
-from danet.scan import Scan
+from danet.runtime.cache import Arrays
 from danet.training.augment import Points
 
 _FINEST = 0.3  # of a voxel: finer detail does not survive thinning, so it is not kept
@@ -20,7 +20,7 @@ _VOXELS_A_LANDMARK = 32
 
 
 @dataclass(frozen=True, eq=False)
-class Room:
+class PreparedRoom:
     """One storey of a scan: upright, on its floor and sorted by x."""
 
     points: Points
@@ -51,7 +51,7 @@ class Room:
         return np.quantile(self.landmarks, (0.04, 0.96), axis=1)
 
     def next_door(
-        self, centre: np.ndarray, reach: float, other: "Room", rng: np.random.Generator
+        self, centre: np.ndarray, reach: float, other: "PreparedRoom", rng: np.random.Generator
     ) -> Points:
         """As `around`, of `other` set behind the wall of this room that is nearest `centre`."""
         offsets = self.walls - centre[:2]
@@ -64,7 +64,7 @@ class Room:
         points = other.around(anchor, reach)
         return points.subset(np.flatnonzero(outward * (points.positions[:, axis] - wall) > 0.04))
 
-    def relabelled(self, table: np.ndarray) -> "Room":
+    def relabelled(self, table: np.ndarray) -> "PreparedRoom":
         return replace(self, points=replace(self.points, labels=table[self.points.labels]))
 
 
@@ -73,7 +73,7 @@ def rooms_of(
     orientation: Orientation,
     settings: Preprocessing,
     objects: np.ndarray | None = None,
-) -> list[Room]:
+) -> list[PreparedRoom]:
     """The storeys of a scan that hold a label. `objects` numbers each point's, if known."""
     if scan.labels is None:
         return []
@@ -90,11 +90,11 @@ def rooms_of(
         if (points.labels != UNLABELLED).any():
             voxels = voxelise(points.positions, settings.spacings[0])
             landmarks = points.positions[voxels.one_from_each()[::_VOXELS_A_LANDMARK], :2]
-            rooms.append(Room(points, float(voxels.counts.mean()), landmarks.T.copy()))
+            rooms.append(PreparedRoom(points, float(voxels.counts.mean()), landmarks.T.copy()))
     return rooms
 
 
-def as_arrays(rooms: list[Room]) -> Arrays:
+def as_arrays(rooms: list[PreparedRoom]) -> Arrays:
     arrays = {"points_a_voxel": np.array([room.points_a_voxel for room in rooms])}
     for number, room in enumerate(rooms):
         columns = vars(room.points) | {"landmarks": room.landmarks}
@@ -102,9 +102,9 @@ def as_arrays(rooms: list[Room]) -> Arrays:
     return arrays
 
 
-def from_arrays(arrays: Arrays) -> list[Room]:
+def from_arrays(arrays: Arrays) -> list[PreparedRoom]:
     return [
-        Room(
+        PreparedRoom(
             Points(
                 arrays[f"{i}/positions"],
                 arrays.get(f"{i}/colors"),

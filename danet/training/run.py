@@ -1,4 +1,4 @@
-"""One run: its lesson, its first phase, its trainer and its clock."""
+"""One run: its training set, its first phase, its trainer and its clock."""
 
 import time
 import zlib
@@ -10,8 +10,10 @@ from typing import cast
 
 import torch
 
-from danet.card import Card, read_card
-from danet.checkpoint import (
+from danet.data.classes import S3DIS_CLASSES
+from danet.errors import FileError
+from danet.models.card import Card, read_card
+from danet.models.checkpoint import (
     Checkpoint,
     Network,
     UnsavedCheckpoint,
@@ -19,19 +21,18 @@ from danet.checkpoint import (
     load_checkpoint,
     round_matrices,
 )
-from danet.classes import S3DIS_CLASSES
-from danet.devices import choose_device, using
-from danet.errors import FileError
+from danet.models.device_choice import choose_device
 from danet.progress import Progress, part
-from danet.team import join_team
-from danet.training.data import Orient, Source, check_scans, room_lesson
+from danet.runtime.devices import using
+from danet.runtime.process_group import join_process_group
+from danet.training.data import Orient, Source, check_scans, room_training_set
 from danet.training.inheritance import inherit, start_new_classes
-from danet.training.lesson import Lesson
 from danet.training.log import tensorboard_log
 from danet.training.loop import Trainer
 from danet.training.recipe import Recipe, read_recipe
 from danet.training.retention import drawn_back, filled_in
-from danet.training.shapes import shape_lesson
+from danet.training.shapes import shape_training_set
+from danet.training.training_set import TrainingSet
 from danet.training.watch import Watch
 
 _SECONDS_TO_FINISH = 2.5  # the last step, saving, and the program's exit
@@ -55,49 +56,49 @@ class Run:
         self, sources: Sequence[Source], progress: Progress, once: bool = False
     ) -> Checkpoint:
         """With `once`, an output that this very run has already made is taken as it is."""
-        recipe, parent, team = self.recipe, self.parent, join_team()
+        recipe, parent, processes = self.recipe, self.parent, join_process_group()
         with tensorboard_log(self.logs) as log:
-            with team.in_turns():
-                lesson = self._lesson(sources, part(progress, 0, 0.03))
+            with processes.in_turns():
+                training_set = self._training_set(sources, part(progress, 0, 0.03))
             if parent is None and recipe.pretraining:
                 parent = self._pretrained(part(progress, 0.03, 0.5))
                 progress = part(progress, 0.5, 1)
-            card = _described(lesson.card, recipe, parent, first_phase=self.parent is None)
+            card = _described(training_set.card, recipe, parent, first_phase=self.parent is None)
             settings = f"{recipe.model_dump_json()}{card.model_dump_json()}{self.minutes}"
-            card = card.but(run=f"{zlib.crc32(settings.encode(), lesson.checksum):08x}")
+            card = card.updated(run=f"{zlib.crc32(settings.encode(), training_set.checksum):08x}")
             if once and self.output.exists():
                 if read_card(self.output).run != card.run:
                     raise FileError(self.output, "is from another run; delete it to start anew")
                 return load_checkpoint(self.output)
-            trainer = self._trainer(lesson, card, parent)
+            trainer = self._trainer(training_set, card, parent)
             snapshot = self.output.with_name(f"{self.output.name}.resume") if self.resume else None
             with drawn_back(trainer.network, recipe.retention.drawn_back):
                 curve = trainer.run(snapshot, card.run, part(progress, 0.03, 0.99), log)
 
         if recipe.half:
             round_matrices(trainer.network)
-        card = card.but(
+        card = card.updated(
             curve=curve,
             chosen_step=trainer.position.best_step,
             schedule=recipe.schedule.model_dump(mode="json") | {"steps": trainer.position.step},
-            terms=_with_terms_of(lesson.data_sets, card.terms),
+            terms=_with_terms_of(training_set.data_sets, card.terms),
         )
-        if lesson.calibrate:
-            card = card.but(temperature=lesson.calibrate(trainer.network))
+        if training_set.calibrate:
+            card = card.updated(temperature=training_set.calibrate(trainer.network))
         checkpoint = Checkpoint(self.output.stem, card, cast(Network, trainer.network))
-        if team.leads:
+        if processes.is_main:
             try:
                 checkpoint.save(self.output)  # at once, so that a bad test cannot lose the run
             except FileError as error:
                 raise UnsavedCheckpoint(error, checkpoint) from error
             if snapshot:
                 snapshot.unlink(missing_ok=True)
-            if lesson.tests:
+            if training_set.tests:
                 testing = checkpoint, self.device, part(progress, 0.99, 1)
-                scores = {name: test(*testing) for name, test in lesson.tests.items()}
+                scores = {name: test(*testing) for name, test in training_set.tests.items()}
                 checkpoint = checkpoint.with_card(scores=scores)
                 checkpoint.save(self.output)
-        team.wait()
+        processes.wait()
         return checkpoint
 
     def fold(self, rooms: list[Path], path: Path, area: int, progress: Progress) -> Checkpoint:
@@ -109,7 +110,7 @@ class Run:
         run = replace(self, output=path, logs=logs, minutes=minutes, started=time.monotonic())
         return run.learn(rooms, progress, once=self.resume)
 
-    def _trainer(self, lesson: Lesson, card: Card, parent: Checkpoint | None) -> Trainer:
+    def _trainer(self, training_set: TrainingSet, card: Card, parent: Checkpoint | None) -> Trainer:
         schedule, device = self.recipe.schedule, choose_device(self.device)
         with using(device):  # whose generator is seeded too
             torch.manual_seed(schedule.seed)
@@ -117,21 +118,21 @@ class Run:
         if parent is not None:
             inherit(network, card, parent)
             if card.task == "rooms" and self.parent is not None:
-                start_new_classes(network, len(parent.classes), lesson.batches)
+                start_new_classes(network, len(parent.classes), training_set.batches)
         trainer = Trainer(
             network,
-            lesson.batches,
+            training_set.batches,
             schedule,
             device,
-            objective=lesson.objective,
-            judge=lesson.judge,
+            objective=training_set.objective,
+            validator=training_set.validator,
             watch=self.watch,
         )
         # Only now, since making the optimisers loads much of torch.
-        trainer.seconds = join_team().gather(self._seconds_left())[0]
+        trainer.seconds = join_process_group().gather(self._seconds_left())[0]
         return trainer
 
-    def _lesson(self, sources: Sequence[Source], progress: Progress) -> Lesson:
+    def _training_set(self, sources: Sequence[Source], progress: Progress) -> TrainingSet:
         recipe, parent = self.recipe, self.parent
         model = recipe if parent is None else parent.card
         card = Card(
@@ -140,11 +141,11 @@ class Run:
             preprocessing=model.preprocessing,
         )
         if recipe.task != "rooms":
-            return shape_lesson(sources, recipe, card, progress)
+            return shape_training_set(sources, recipe, card, progress)
         known, fill = None if parent is None else parent.classes, None
         if parent is not None and recipe.retention.sure < 1:
             fill = partial(filled_in, parent, recipe.retention.sure, self.device)
-        return room_lesson(sources, recipe, card, known, self.orient, fill, progress)
+        return room_training_set(sources, recipe, card, known, self.orient, fill, progress)
 
     def _seconds_left(self) -> float | None:
         if self.minutes is None:
@@ -175,7 +176,7 @@ def _with_terms_of(data_sets: Sequence[str], terms: str) -> str:
 
 
 def _described(card: Card, recipe: Recipe, parent: Checkpoint | None, first_phase: bool) -> Card:
-    card = card.but(
+    card = card.updated(
         summary=recipe.summary,
         temperature=recipe.temperature,
         training_data=recipe.training_data or card.training_data,
@@ -186,7 +187,7 @@ def _described(card: Card, recipe: Recipe, parent: Checkpoint | None, first_phas
         return card
     if not first_phase:
         origin = f"Started from {parent.name}: {parent.card.training_data}"
-        card = card.but(training_data=f"{card.training_data} {origin}")
+        card = card.updated(training_data=f"{card.training_data} {origin}")
     if parent.card.terms not in card.terms and not (first_phase and card.terms):
-        card = card.but(terms=f"{card.terms} {parent.card.terms}".strip())
-    return card.but(trained_on=tuple(dict.fromkeys(card.trained_on + parent.card.trained_on)))
+        card = card.updated(terms=f"{card.terms} {parent.card.terms}".strip())
+    return card.updated(trained_on=tuple(dict.fromkeys(card.trained_on + parent.card.trained_on)))

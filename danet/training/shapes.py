@@ -11,27 +11,27 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
-from danet.card import Card
-from danet.checkpoint import Checkpoint
+from danet.analysis.shape_scores import score_shapes, thinned
+from danet.datasets.shapes import ShapeSet, read_shapes
 from danet.errors import DanetError
+from danet.models.card import Card
+from danet.models.checkpoint import Checkpoint
+from danet.models.room_inputs import Sample
+from danet.models.shape_inputs import Shape, in_unit_ball, prepare_shape
+from danet.models.shapes import predict
 from danet.progress import Progress, part
-from danet.sample import Sample
-from danet.shapes.evaluation import score_shapes, thinned
-from danet.shapes.inference import predict
-from danet.shapes.points import in_unit_ball, prepare_shape
-from danet.shapes.sets import Shape, ShapeSet, read_shapes
-from danet.training.lesson import Lesson
 from danet.training.loop import Batch, OnDevice, point_objective
 from danet.training.recipe import Recipe, Shapes
+from danet.training.training_set import TrainingSet
 
 _SMOOTHING = 0.2
 _MOST_MIXED = 0.6  # of a shape's points
 _TEMPERATURES: list[float] = np.geomspace(0.4, 2, 33).round(3).tolist()
 
 
-def shape_lesson(
+def shape_training_set(
     sources: Sequence[object], recipe: Recipe, card: Card, progress: Progress
-) -> Lesson:
+) -> TrainingSet:
     """A data set's training shapes, less a slice on which the step to keep is chosen."""
     settings = recipe.shapes
     read = partial(read_shapes, sources, recipe.task, points=settings.points, up=settings.up)
@@ -40,7 +40,7 @@ def shape_lesson(
     if not whole.shapes:
         raise DanetError(f"{sources[0]}: none of its training shapes is there.")
     learned, held_out = _split(whole.shapes, settings.held_out)
-    card = card.but(
+    card = card.updated(
         task=recipe.task,
         classes=whole.classes,
         categories=whole.categories,
@@ -49,12 +49,12 @@ def shape_lesson(
     )
     classifies = recipe.task == "shapes"
     sets = {"Held-out training shapes": replace(whole, shapes=held_out), "Test shapes": test}
-    return Lesson(
+    return TrainingSet(
         card,
         ShapeBatches(learned, card, settings),
         checksum=zlib.crc32(b"".join(shape.points[0].tobytes() for shape in whole.shapes)),
         objective=_shape_objective if classifies else point_objective,
-        judge=partial(_held_out_loss, card, held_out) if held_out else None,
+        validator=partial(_held_out_loss, card, held_out) if held_out else None,
         calibrate=partial(_temperature, card, held_out) if held_out and classifies else None,
         tests={name: partial(_summary, each) for name, each in sets.items() if each.shapes},
     )

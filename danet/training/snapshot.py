@@ -8,9 +8,9 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import nn
 
-from danet.card import read_metadata
 from danet.errors import CheckpointError
-from danet.targets import saving
+from danet.io.targets import saving
+from danet.models.card import read_metadata
 
 _FORMAT_VERSION = "1"
 Optimizers = list[torch.optim.Optimizer]

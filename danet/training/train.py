@@ -7,17 +7,17 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from danet.card import SUFFIX, checkpoint_path
-from danet.checkpoint import Checkpoint, load_checkpoint
-from danet.devices import choose_device
+from danet.data.scan import Scan
 from danet.errors import DanetError, FileError
 from danet.geometry.orientation import find_orientation
 from danet.io import Numbering
 from danet.io.formats import format_of
+from danet.io.targets import check_target
+from danet.models.card import SUFFIX, checkpoint_path
+from danet.models.checkpoint import Checkpoint, load_checkpoint
+from danet.models.device_choice import choose_device
 from danet.progress import Progress, part, silent
-from danet.scan import Scan
-from danet.targets import check_target
-from danet.team import join_team
+from danet.runtime.process_group import join_process_group
 from danet.training.assessment import calibrated, scored
 from danet.training.data import Orient, Source, check_scans, scans_of
 from danet.training.folds import run_folds
@@ -52,8 +52,8 @@ def train(
     named sets of `validate` are scans kept out of training: the first sets the temperature, the
     others the card's scores.
     """
-    started, output, team = started or time.monotonic(), Path(output), join_team()
-    choose_device(device := team.device(device))
+    started, output, processes = started or time.monotonic(), Path(output), join_process_group()
+    choose_device(device := processes.device(device))
     scans, calibrate = _listed(scans), _listed(calibrate)
     sets = {name: _listed(sources) for name, sources in (validate or {}).items()}
     held_out = [*calibrate, *(source for sources in sets.values() for source in sources)]
@@ -72,7 +72,7 @@ def train(
     inputs += [each for each in (*scans, *held_out) if isinstance(each, str | PathLike)]
     check_target(output, "checkpoint", inputs)
 
-    logs = Path(tensorboard) if tensorboard and team.leads else None
+    logs = Path(tensorboard) if tensorboard and processes.is_main else None
     run = Run(recipe, parent, output, minutes, started, orient, resume, watch, logs, device)
     end = 0.98 if held_out else 1
     if recipe.test_areas:
@@ -80,7 +80,7 @@ def train(
         checkpoint = run_folds(scans, recipe.test_areas, output, run.fold, device, learning)
     else:
         checkpoint = run.learn(scans, part(progress, 0, end))
-    if team.leads and (held_out or recipe.test_areas):
+    if processes.is_main and (held_out or recipe.test_areas):
         read = partial(scans_of, class_list=recipe.class_list, progress=part(progress, end, 1))
         if calibrate:
             checkpoint = calibrated(checkpoint, read(calibrate), orient, device)
@@ -90,7 +90,7 @@ def train(
         }
         checkpoint = checkpoint.with_card(scores=checkpoint.card.scores | scores)
         checkpoint.save(output)
-    team.wait()
+    processes.wait()
     return checkpoint
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from danet.card import CurvePoint
+from danet.models.card import CurvePoint
 
 _CURVE_POINTS = 100
 

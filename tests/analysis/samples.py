@@ -8,11 +8,11 @@ import numpy as np
 import torch
 
 import danet
-from danet.architecture import Architecture, Preprocessing, Stage
-from danet.card import Card, CurvePoint
-from danet.checkpoint import Checkpoint, build_network
-from danet.classes import S3DIS_CLASSES, ClassList
-from danet.scan import Scan
+from danet.data.architecture import Architecture, Preprocessing, Stage
+from danet.data.classes import S3DIS_CLASSES, ClassList
+from danet.data.scan import Scan
+from danet.models.card import Card, CurvePoint
+from danet.models.checkpoint import Checkpoint, build_network
 
 # Class, one corner, the opposite corner, points, grey level.
 _SURFACES = (

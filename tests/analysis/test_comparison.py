@@ -9,8 +9,8 @@ from danet.analysis import differences
 from danet.analysis.comparison import Comparison, Entry, compare
 from danet.analysis.density_test import density_test
 from danet.analysis.thinning import Thinning, keep_share, thinning_keys
-from danet.classes import S3DIS_CLASSES
 from danet.cli import build_cli, run
+from danet.data.classes import S3DIS_CLASSES
 from danet.errors import DanetError
 from danet.geometry.orientation import Orientation
 from danet.io import write_scan

@@ -11,12 +11,12 @@ from danet.analysis.alterations import ALTERATIONS
 from danet.analysis.comparison import compare
 from danet.analysis.evaluation import evaluate
 from danet.analysis.scorecard import score
-from danet.classes import ClassList
 from danet.cli import build_cli, run
+from danet.data.classes import ClassList
 from danet.errors import DanetError
 from danet.io import write_scan
+from danet.models.provenance import TrainedScan
 from danet.progress import Cancelled
-from danet.provenance import TrainedScan
 from tests.analysis.samples import iou_by_name, mesh_room, miou, named, room
 
 

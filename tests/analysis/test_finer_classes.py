@@ -8,7 +8,7 @@ import pytest
 from danet.analysis import differences
 from danet.analysis.comparison import Comparison, Entry
 from danet.analysis.scorecard import calibration_of, score
-from danet.classes import FALLS_UNDER, INDOOR_CLASSES, S3DIS_CLASSES, ClassList
+from danet.data.classes import FALLS_UNDER, INDOOR_CLASSES, S3DIS_CLASSES, ClassList
 from tests.analysis.samples import named, result_of, scan_of
 
 TRUTH = ["bookcase", "bookcase", "clutter", "clutter", "wall", "wall", ""]

@@ -5,7 +5,7 @@ import pytest
 
 from danet.analysis.alterations import ALTERATIONS
 from danet.analysis.thinning import Thinning, keep_share, thinning_keys
-from danet.scan import Scan
+from danet.data.scan import Scan
 from tests.analysis import samples
 
 BOX = np.random.default_rng(1).uniform(0, (6, 6, 3), (200_000, 3))

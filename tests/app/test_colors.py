@@ -5,7 +5,7 @@ from colorspacious import cspace_convert, deltaE
 
 from app.state.scale import rgba
 from app.state.theme import THEMES
-from danet.classes import INDOOR_CLASSES, S3DIS_CLASSES
+from danet.data.classes import INDOOR_CLASSES, S3DIS_CLASSES
 
 DEFICIENCIES = [None, "protanomaly", "deuteranomaly", "tritanomaly"]
 # Besides wall, floor and clutter, which touch everything.

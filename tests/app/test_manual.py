@@ -13,8 +13,8 @@ import pytest
 
 import danet
 from app.launch import main
-from danet.card import checkpoint_path
 from danet.io import write_scan
+from danet.models.card import checkpoint_path
 from danet.training import simulator
 from danet.training.recipe import Recipe, read_recipe
 from danet.training.watch import Watch

@@ -3,10 +3,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from danet.card import read_card
 from danet.cli import build_cli, run
+from danet.data.scan import Scan
 from danet.io import write_scan
-from danet.scan import Scan
+from danet.models.card import read_card
 
 
 def status_of(command):

@@ -5,10 +5,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import danet
-from danet.card import DEFAULT_CHECKPOINT, read_card
 from danet.cli import build_cli, run
+from danet.data.scan import Scan
 from danet.io import read_scan, write_scan
-from danet.scan import Scan
+from danet.models.card import DEFAULT_CHECKPOINT, read_card
 
 CORNERS = np.array([[x, y, z] for x in (0, 4) for y in (0, 3) for z in (0, 2.8)])
 SIDES = ["0 1 3 2", "4 5 7 6", "0 1 5 4", "2 3 7 6", "0 2 6 4", "1 3 7 5"]

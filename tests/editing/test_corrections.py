@@ -3,12 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from danet.classes import S3DIS_CLASSES, ClassList
+from danet.data.classes import S3DIS_CLASSES, ClassList
+from danet.data.scan import Scan
 from danet.editing.corrections import Change, Corrections
 from danet.editing.stored import StoredCorrections
 from danet.editing.vocabulary import Vocabulary, class_name, unused_color
 from danet.errors import DanetError
-from danet.scan import Scan
 from tests.analysis.samples import named
 
 MINE = ClassList(("radiator", "WALL"), ("#ff00ff", "#101010"))

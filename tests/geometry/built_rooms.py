@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from danet.data.scan import Scan
 from danet.geometry.orientation import METRES_PER_UNIT, Axis
-from danet.scan import Scan
 
 
 def sheet(low, high):

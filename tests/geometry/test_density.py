@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import danet
-from danet.resources import SAMPLE_ROOM
+from danet.runtime.resources import SAMPLE_ROOM
 
 BANDWIDTHS = [0.02, 0.035, 0.05, 0.1, 0.2, 0.3]
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import danet
+from danet.data.scan import Scan
 from danet.geometry.orientation import find_orientation
-from danet.scan import Scan
 from tests.geometry.built_rooms import as_saved, block, building, points_on, room
 
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from danet.data.scan import Scan
 from danet.errors import DanetError
 from danet.geometry.orientation import Axis, Orientation, Units, find_orientation
 from danet.io import read_scan
-from danet.scan import Scan
 from tests.geometry.built_rooms import as_saved, block, building, points_on, room, slab, street
 
 OFFICE = points_on(room())

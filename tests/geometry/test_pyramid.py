@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from danet.architecture import Preprocessing
+from danet.data.architecture import Preprocessing
 from danet.geometry.pyramid import build_pyramid
-from danet.sample import normals_in, prepare, thin
+from danet.models.room_inputs import normals_in, prepare, thin
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from danet.data.scan import Scan
 from danet.errors import ScanError
 from danet.io import read_scan
-from danet.scan import Scan
 
 
 @pytest.fixture

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from pypcd4 import Encoding, PointCloud
 
+from danet.data.scan import Scan
 from danet.errors import FileError, ScanError
 from danet.io import FORMATS, columns, read_scan, write_scan
 from danet.progress import Cancelled
-from danet.scan import Scan
 
 SUFFIXES = [format.suffixes[0] for format in FORMATS]
 WRITABLE = [format.suffixes[0] for format in FORMATS if format.writable]

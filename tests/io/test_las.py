@@ -7,10 +7,10 @@ import pytest
 from laspy.vlrs.known import GeoKeyDirectoryVlr, GeoKeyEntryStruct, WktCoordinateSystemVlr
 from numpy.testing import assert_allclose, assert_array_equal
 
+from danet.data.fields import Field
+from danet.data.scan import Scan
 from danet.errors import ScanError
-from danet.fields import Field
 from danet.io import first_reading, read_scan, write_scan
-from danet.scan import Scan
 
 FOOT = 1200 / 3937
 WKT = 'PROJCS["ETRS89 / UTM zone 32N",AUTHORITY["EPSG","25832"]]'

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from danet.data.scan import Scan
 from danet.io.mesh import with_surface
-from danet.scan import Scan
 
 SQUARE = "0 0 0\n2 0 0\n2 2 0\n0 2 0\n4 0 1 2 3\n"
 

@@ -3,10 +3,10 @@ import pytest
 from numpy.testing import assert_array_equal
 from scipy.spatial.transform import Rotation
 
+from danet.data.fields import Field
+from danet.data.scan import Scan
 from danet.errors import DanetError
-from danet.fields import Field
 from danet.io import FORMATS, find_scans, read_scan, write_scan
-from danet.scan import Scan
 
 CEILING, FLOOR, WALL, TABLE = 0, 1, 2, 7
 

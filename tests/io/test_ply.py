@@ -7,11 +7,11 @@ import pytest
 from numpy.testing import assert_array_equal
 from pyarrow import ArrowInvalid
 
-from danet.classes import ClassList
+from danet.data.classes import ClassList
+from danet.data.fields import Field
+from danet.data.scan import Scan
 from danet.errors import DanetError, ScanError
-from danet.fields import Field
 from danet.io import read_scan, write_scan
-from danet.scan import Scan
 
 RGB = ("red", "green", "blue")
 HEADER = "ply\nformat {} 1.0\nelement vertex {}\n" + "".join(f"property float {a}\n" for a in "xyz")

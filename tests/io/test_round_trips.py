@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from danet.classes import S3DIS_CLASSES, ClassList
+from danet.data.classes import S3DIS_CLASSES, ClassList
+from danet.data.fields import Field
+from danet.data.scan import Scan
 from danet.errors import DanetError
-from danet.fields import Field
 from danet.io import FORMATS, read_scan, write_scan
-from danet.scan import Scan
 
 WRITABLE = [format.suffixes[0] for format in FORMATS if format.writable]
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from danet.classes import S3DIS_CLASSES, ClassList
+from danet.data.classes import S3DIS_CLASSES, ClassList
+from danet.data.fields import Field
+from danet.data.scan import Scan
 from danet.errors import DanetError, ScanError
-from danet.fields import Field
 from danet.io import find_scans, read_scan, write_scan
-from danet.scan import Scan
 
 WALL, CHAIR, CLUTTER = 2, 8, 12
 

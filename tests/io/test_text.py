@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from danet.classes import INDOOR_CLASSES
+from danet.data.classes import INDOOR_CLASSES
 from danet.io import rows
 
 VARIANTS = {

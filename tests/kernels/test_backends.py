@@ -6,10 +6,10 @@ import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from danet.devices import available_devices
 from danet.kernels import backend, cpu, reference
 from danet.kernels.spare_rows import with_spare_rows
 from danet.nn.linear import Linear
+from danet.runtime.devices import available_devices
 
 
 @pytest.fixture(params=["numba", "chunked", "triton"])
@@ -85,7 +85,7 @@ def test_without_triton_neither_pass_makes_a_tensor_much_larger_than_the_feature
 
 @pytest.mark.parametrize("threads", [1, 2, 5])
 def test_threads_share_the_backward_pass_among_points_in_spatial_order(monkeypatch, threads):
-    monkeypatch.setattr("danet.compiled.THREADS", threads)
+    monkeypatch.setattr("danet.runtime.compiled.THREADS", threads)
     (_, *tensors), offsets = convolution(2000, 16, 8, 4, 16)
     neighbours = (torch.arange(2000)[:, None] + offsets - 45).clamp(0, 1999).int()
     tensors = [torch.randn(2000, 8), *tensors]

@@ -6,11 +6,12 @@ import pytest
 import torch
 
 import danet
-from danet import devices
-from danet.devices import available_devices
 from danet.errors import OutOfMemoryError
+from danet.models import device_choice
 from danet.nn.daconv import DAConv
-from danet.resources import SAMPLE_ROOM
+from danet.runtime import devices
+from danet.runtime.devices import available_devices
+from danet.runtime.resources import SAMPLE_ROOM
 from danet.training.recipe import read_recipe
 
 GPUS = [device for device in available_devices() if device != "cpu"]
@@ -32,8 +33,8 @@ def either_form(request, monkeypatch):
 
 
 def test_the_gpu_passes_its_trial_at_the_first_attempt(either_form, monkeypatch):
-    monkeypatch.setattr(devices, "_faults", {})
-    assert (devices.fault_of(torch.device(GPUS[0])), devices._triton_failed) == (None, set())
+    monkeypatch.setattr(device_choice, "_faults", {})
+    assert (device_choice.fault_of(torch.device(GPUS[0])), devices._triton_failed) == (None, set())
 
 
 def test_jobs_at_once_get_what_each_would_alone(either_form):

@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 import torch
 
-from danet.architecture import Architecture, Preprocessing, Stage
+from danet.data.architecture import Architecture, Preprocessing, Stage
 from danet.geometry.pyramid import stack
 from danet.kernels import reference
+from danet.models.room_inputs import INPUTS, prepare, thin
 from danet.nn.daconv import DAConv
 from danet.nn.graph import Graph
 from danet.nn.iam import IAM
 from danet.nn.layers import Encoder
 from danet.nn.segmenter import Segmenter
-from danet.sample import INPUTS, prepare, thin
 
 SMALL = {"stem": Stage(width=16, depth=1), "stages": (Stage(width=24, depth=1),) * 2}
 PREPROCESSING = Preprocessing(spacings=(0.04, 0.1, 0.3))

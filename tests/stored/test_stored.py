@@ -14,8 +14,8 @@ from app.state.drafts import Drafts
 from app.state.room import Overrides, Room
 from app.state.snapshot import Pane, State
 from app.state.workspace import holds_unseen_corrections, load_workspace
-from danet import devices
 from danet.geometry.orientation import Orientation
+from danet.runtime import devices
 from danet.training.watch import Watch
 from tests.analysis.samples import named
 

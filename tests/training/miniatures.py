@@ -6,7 +6,7 @@ import h5py
 import numpy as np
 
 import danet
-from danet.classes import S3DIS_CLASSES
+from danet.data.classes import S3DIS_CLASSES
 from danet.geometry.orientation import Axis
 from danet.io import write_scan
 from danet.training.recipe import Recipe

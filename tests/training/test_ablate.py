@@ -3,9 +3,9 @@ import csv
 import numpy as np
 import pytest
 
-from danet.card import read_card
 from danet.cli import build_cli, run
 from danet.io import write_scan
+from danet.models.card import read_card
 from tests.training.miniatures import TINY, box_room, modelnet_hdf5
 
 ROOMS = "ablate a.ply --test b.ply --recipe tiny.toml -o out --steps 2"

@@ -6,8 +6,8 @@ import torch
 from scipy.spatial.transform import Rotation
 
 import danet
-from danet.architecture import Preprocessing
-from danet.classes import S3DIS_CLASSES, ClassList
+from danet.data.architecture import Preprocessing
+from danet.data.classes import S3DIS_CLASSES, ClassList
 from danet.io import write_scan
 from danet.training.label_sets import LabelSets
 from danet.training.loop import OnDevice

@@ -3,7 +3,7 @@ import pytest
 import torch
 
 import danet
-from danet.classes import INDOOR_CLASSES, S3DIS_CLASSES
+from danet.data.classes import INDOOR_CLASSES, S3DIS_CLASSES
 from danet.io import write_scan
 from danet.training import nyu
 from danet.training.label_sets import LabelSets, meanings_of

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 import danet
-from danet.architecture import Preprocessing
-from danet.classes import INDOOR_CLASSES
+from danet.data.architecture import Preprocessing
+from danet.data.classes import INDOOR_CLASSES
 from danet.geometry.orientation import Orientation
 from danet.progress import silent
-from danet.resources import SAMPLE_ROOM
+from danet.runtime.resources import SAMPLE_ROOM
 from danet.training import preparation
 from danet.training.augment import untorn
 from danet.training.crops import Crops

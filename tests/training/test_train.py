@@ -7,10 +7,10 @@ import pytest
 import torch
 
 import danet
-from danet.checkpoint import UnsavedCheckpoint
-from danet.classes import S3DIS_CLASSES, ClassList
 from danet.cli import build_cli, run
+from danet.data.classes import S3DIS_CLASSES, ClassList
 from danet.io import write_scan
+from danet.models.checkpoint import UnsavedCheckpoint
 from danet.progress import Cancelled
 from danet.training.assessment import calibrated
 from danet.training.loss import segmentation_loss

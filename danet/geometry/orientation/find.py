@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from danet.data.scan import Scan
 from danet.errors import DanetError, FloorError
 from danet.geometry.orientation.frame import METRES_PER_UNIT, Axis, Orientation, Units
-from danet.scan import Scan
 
 MAX_TILT = 60.0  # degrees
 FLOOR_REACH = 1_000.0  # metres from the scan, within which a floor may be given

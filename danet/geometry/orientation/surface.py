@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from danet.compiled import spread
 from danet.geometry.neighbours import search
 from danet.geometry.orientation.sample import even_sample, find_bulk
 from danet.geometry.tree import build_tree
+from danet.runtime.compiled import spread
 
 POINTS_PER_PATCH = 6
 NEIGHBOURS = 12

@@ -5,28 +5,28 @@
 
 import shapely
 
+from danet.data.scan import Scan
 from danet.io import write_scan
-from danet.resources import SAMPLE_ROOM
-from danet.scan import Scan
-from danet.training.simulator import fixtures
-from danet.training.simulator.choices import Kind
-from danet.training.simulator.dice import Dice
-from danet.training.simulator.doors import Door, add_door
-from danet.training.simulator.electronics import draw_lamp
-from danet.training.simulator.hangings import draw_framed
-from danet.training.simulator.materials import Material, Pattern, hsv, plain
-from danet.training.simulator.plants import draw_plant
-from danet.training.simulator.room import Room, Wall
-from danet.training.simulator.scene import BEAM, BOOKCASE, CABINET, COLUMN, PICTURE, SOFA, Spot
-from danet.training.simulator.seating import design_chair
-from danet.training.simulator.shapes import BUCKET
-from danet.training.simulator.shell import close_shell
-from danet.training.simulator.simulation import clean_scan
-from danet.training.simulator.sofas import draw_sofa
-from danet.training.simulator.storage import draw_bay, draw_cabinet
-from danet.training.simulator.style import Style, as_object
-from danet.training.simulator.tables import draw_desk, draw_low_table, draw_seated_table
-from danet.training.simulator.windows import add_window
+from danet.runtime.resources import SAMPLE_ROOM
+from danet.simulator import fixtures
+from danet.simulator.choices import Kind
+from danet.simulator.dice import Dice
+from danet.simulator.doors import Door, add_door
+from danet.simulator.electronics import draw_lamp
+from danet.simulator.hangings import draw_framed
+from danet.simulator.materials import Material, Pattern, hsv, plain
+from danet.simulator.plants import draw_plant
+from danet.simulator.room import Room, Wall
+from danet.simulator.scene import BEAM, BOOKCASE, CABINET, COLUMN, PICTURE, SOFA, Spot
+from danet.simulator.seating import design_chair
+from danet.simulator.shapes import BUCKET
+from danet.simulator.shell import close_shell
+from danet.simulator.simulation import clean_scan
+from danet.simulator.sofas import draw_sofa
+from danet.simulator.storage import draw_bay, draw_cabinet
+from danet.simulator.style import Style, as_object
+from danet.simulator.tables import draw_desk, draw_low_table, draw_seated_table
+from danet.simulator.windows import add_window
 
 _ROOM_SEED = 1_000_051
 _SCAN_SEED = 1_000_003

@@ -8,9 +8,9 @@ from app.state import fields
 from app.state.camera import Camera
 from app.state.look import look_of
 from app.state.room import Room
-from danet.fields import Field
+from danet.data.fields import Field
+from danet.data.scan import Scan
 from danet.geometry.orientation import Orientation
-from danet.scan import Scan
 
 
 def room_of(xyz, **details):

@@ -7,7 +7,7 @@ from app.state.room import Room
 from app.state.studio import Studio
 from app.window import MainWindow
 from danet.io import write_scan
-from danet.resources import SAMPLE_ROOM
+from danet.runtime.resources import SAMPLE_ROOM
 from tests.analysis.conftest import plain, renamed  # noqa: F401  # fixtures
 from tests.app.window.user import User
 

@@ -1,7 +1,8 @@
 import pytest
 import torch
 
-from danet import devices
+from danet.models import device_choice
+from danet.runtime import devices
 
 
 def listed(viewer):
@@ -19,7 +20,7 @@ def test_the_menu_holds_the_cpu_even_if_the_network_fails_to_load(viewer, settle
 @pytest.mark.skipif(devices.available_devices() != ["cpu"], reason="the GPU works")
 def test_a_gpu_that_fails_is_explained_and_segment_uses_the_cpu(viewer, settle, monkeypatch):
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
-    monkeypatch.setattr(devices, "_faults", {}, raising=False)
+    monkeypatch.setattr(device_choice, "_faults", {}, raising=False)
     remarks = []
     viewer.studio.noticed.connect(remarks.append)
     viewer.window.load_libraries()

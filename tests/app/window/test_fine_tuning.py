@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from app.panels import fine_tuning
-from danet.card import read_card
+from danet.models.card import read_card
 from danet.training import train
 from danet.training.loop import Trainer
 from tests.app.window.user import Answer, answering

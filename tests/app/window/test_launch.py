@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage
 from app.launch import main
 from app.state.snapshot import Pane
 from app.state.workspace import save_workspace
-from danet.card import read_card
+from danet.models.card import read_card
 from tests.app.window.user import pixels, showing
 
 ROOT = Path(__file__).parents[3]

@@ -12,11 +12,11 @@ from PySide6.QtWidgets import QApplication
 import danet
 from app.panels.orientation import OrientationDialog
 from app.preferences import recent_paths
-from danet.card import read_card, shipped_checkpoints
-from danet.classes import INDOOR_CLASSES, S3DIS_CLASSES
+from danet.data.classes import INDOOR_CLASSES, S3DIS_CLASSES
+from danet.data.scan import Scan
 from danet.io import write_scan
-from danet.resources import SAMPLE_ROOM
-from danet.scan import Scan
+from danet.models.card import read_card, shipped_checkpoints
+from danet.runtime.resources import SAMPLE_ROOM
 from tests.app.window.user import LEFT, NO_KEY, showing
 
 

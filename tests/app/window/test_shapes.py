@@ -5,8 +5,8 @@ import pytest
 
 import danet
 from app.state.workspace import save_workspace
-from danet.card import checkpoint_path
 from danet.io import write_scan
+from danet.models.card import checkpoint_path
 from tests.geometry.built_rooms import as_saved, block, points_on
 
 

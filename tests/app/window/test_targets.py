@@ -14,8 +14,8 @@ from app.launch import main
 from app.panels import dialogs, saving
 from app.preferences import recent_paths
 from app.state.checkpoints import classifies
-from danet.card import checkpoint_path
 from danet.io import write_scan
+from danet.models.card import checkpoint_path
 from tests.analysis.samples import named
 from tests.app.window.user import Answer, answering
 

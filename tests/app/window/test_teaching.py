@@ -16,9 +16,9 @@ from app.state.camera import Box
 from app.state.room import Overrides
 from app.state.tuning import fine_tune
 from app.state.workspace import save_workspace
-from danet.card import read_card
 from danet.errors import DanetError
 from danet.io import write_scan
+from danet.models.card import read_card
 from danet.progress import silent
 from danet.training.watch import Watch
 from tests.analysis.samples import named

@@ -15,9 +15,9 @@ from app.charts.chart import PAPER
 from app.charts.histogram import Histogram
 from app.charts.matrix import ClassMatrix
 from app.state.look import Hiding
-from danet.classes import INDOOR_CLASSES, S3DIS_CLASSES, ClassList
+from danet.data.classes import INDOOR_CLASSES, S3DIS_CLASSES, ClassList
+from danet.data.fields import Field
 from danet.errors import DanetError
-from danet.fields import Field
 from danet.io import write_scan
 from tests.analysis.samples import result_of, room
 

@@ -14,7 +14,7 @@ from app.panels.card import CardView
 from app.panels.comparison import ComparisonPanel
 from app.panels.inspector import Inspector
 from app.panels.legend import Legend
-from danet.classes import FALLS_UNDER, INDOOR_CLASSES
+from danet.data.classes import FALLS_UNDER, INDOOR_CLASSES
 from tests.analysis.samples import named, room
 from tests.app.workbench import mouse
 

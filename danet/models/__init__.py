@@ -1,0 +1,1 @@
+"""Whatever labels a scan, and what it gives."""

@@ -1,9 +1,0 @@
-"""Where the files that ship with the program are."""
-
-from pathlib import Path
-
-_PACKAGE = Path(__file__).parent
-_INSTALLED = _PACKAGE / "shipped"
-
-RESOURCES = _INSTALLED if _INSTALLED.is_dir() else _PACKAGE.parent / "resources"
-SAMPLE_ROOM = RESOURCES / "simulated_office.ply"

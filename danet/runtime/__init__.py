@@ -1,0 +1,1 @@
+"""Devices, threads, the support of compiled kernels, caches and safe saves."""

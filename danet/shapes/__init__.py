@@ -1,1 +1,0 @@
-"""Single objects: their classes, their parts and their data sets."""
