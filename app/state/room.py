@@ -10,9 +10,9 @@ import numpy as np
 
 from danet.data.scan import Scan
 from danet.geometry.orientation import METRES_PER_UNIT, Axis, Orientation, Units, find_orientation
-from danet.io import read_scan
+from danet.io import read_class_list, read_scan
 from danet.io.mesh import with_surface
-from danet.io.numbering import with_numbered_labels
+from danet.io.true_labels import Labelling, with_true_labels
 from danet.progress import Progress, part, silent
 
 from .camera import STANDARD_VIEWS, Box, Camera, vector
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from danet.editing.regions import Patches
 
 _OBJECT_SIZE = 1.2  # metres
-NUMBERING_ADVICE = "with --class-list s3dis"  # in the reader's note
+NUMBERING_ADVICE = "with --class-list s3dis, scannet20, nyu40 or a file"  # in the reader's note
 LARGE = 1_000_000  # points; a pass over more would make the window pause
 _FRAMED = 20_000  # points that the camera is fitted to
 _SURVEYED = 200_000  # points that decide the bounds, the spacing and the outline
@@ -110,7 +110,12 @@ class Room:
     def with_s3dis_labels(self) -> "Room":
         """With those numbers as its true labels."""
         notes = tuple(note for note in self.scan.notes if not _asks_for_numbering(note))
-        return replace(self, scan=with_numbered_labels(replace(self.scan, notes=notes), True))
+        return replace(
+            self,
+            scan=with_true_labels(
+                replace(self.scan, notes=notes), Labelling(read_class_list("s3dis"))
+            ),
+        )
 
     def __len__(self) -> int:
         return len(self.positions)

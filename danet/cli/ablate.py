@@ -34,6 +34,7 @@ def ablate(
         int | None, Option(min=1, help="Of each run, instead of the recipe's.")
     ] = None,
     class_list: options.ClassListOption = None,
+    label_field: options.LabelFieldOption = None,
     device: options.DeviceOption = "auto",
 ) -> None:
     """Train variants of a network at an equal budget, and compare them. Finished runs are kept."""
@@ -41,7 +42,7 @@ def ablate(
     from danet.training.ablation import plot, run
     from danet.training.recipe import read_recipe
 
-    base = read_recipe(recipe).with_class_list(class_list)
+    base = read_recipe(recipe).with_labelling(class_list, label_field)
     base = base.with_schedule(steps=steps or base.schedule.steps)
     usual = [Study.MODULES, Study.REDUCTION] if base.task == "rooms" else [Study.POINTS]
     keep_freed_memory()

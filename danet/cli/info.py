@@ -18,10 +18,11 @@ def info(
     path: Annotated[Path, Argument(metavar="SCAN", help="A scan, or the folder of a room.")],
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
     class_list: options.ClassListOption = None,
+    label_field: options.LabelFieldOption = None,
 ) -> None:
     """Show a scan's points, bounds, colour, true labels and other fields."""
     with progress_bar(path.name) as progress:
-        facts = _facts(read_scan(path, progress, class_list=class_list))
+        facts = _facts(read_scan(path, progress, class_list=class_list, label_field=label_field))
     say(json.dumps(facts, indent=2) if as_json else _as_text(facts))
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from danet.geometry.orientation import Axis, Units
-from danet.io.numbering import Numbering
+from danet.io import Numbering, read_class_list
 
 _FOUND = "Orientation (found from the scan unless given)"
 
@@ -39,10 +39,14 @@ ClassListOption = Annotated[
     Numbering | None,
     Option(
         "--class-list",
-        case_sensitive=False,
-        help="The classes that a file's bare label numbers stand for. Judged by the geometry "
-        "unless given.",
+        parser=read_class_list,
+        metavar="NAME|FILE",
+        help="What label numbers stand for: s3dis, scannet20, nyu40, or a file of classes.",
     ),
+]
+LabelFieldOption = Annotated[
+    str | None,
+    Option("--label-field", metavar="NAME", help="The field of true labels, if not 'label'."),
 ]
 CheckpointOption = Annotated[
     str,

@@ -50,6 +50,7 @@ def train(
         Path | None, Option(metavar="FOLDER", help="Log each step there, for TensorBoard.")
     ] = None,
     class_list: options.ClassListOption = None,
+    label_field: options.LabelFieldOption = None,
     device: options.DeviceOption = "auto",
     force: options.ForceOption = False,
 ) -> None:
@@ -81,6 +82,7 @@ def train(
             calibrate=calibrate or (),
             validate=sets,
             class_list=class_list,
+            label_field=label_field,
             device=device,
             progress=progress,
         ).card

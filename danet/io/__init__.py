@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -14,20 +15,25 @@ from danet.data.fields import Field
 from danet.data.names import readable
 from danet.data.scan import Scan, origin_of
 from danet.errors import DanetError, FileError, ScanError
+from danet.io import scannet
+from danet.io.class_lists import ClassListSource, Numbering, read_class_list
 from danet.io.columns import LEFT_OUT, PREDICTION, Export
 from danet.io.folders import annotations_of, find_scans, is_pointcept_room, scan_name, scans_in
 from danet.io.formats import FORMATS, format_of
-from danet.io.numbering import Numbering, with_numbered_labels
 from danet.io.targets import Inputs, check_targets
+from danet.io.true_labels import Labelling, with_true_labels
 from danet.progress import Progress, part, silent
 from danet.runtime.atomic import replacing
 
 __all__ = [
     "FORMATS",
+    "ClassListSource",
+    "Labelling",
     "Numbering",
     "check_writable",
     "find_scans",
     "first_reading",
+    "read_class_list",
     "read_scan",
     "write_scan",
 ]
@@ -40,23 +46,32 @@ def _load(module: str) -> ModuleType:
 
 
 def read_scan(
-    path: PathLike, progress: Progress = silent, *, class_list: Numbering | str | None = None
+    path: PathLike,
+    progress: Progress = silent,
+    *,
+    class_list: ClassListSource | None = None,
+    label_field: str | None = None,
 ) -> Scan:
     """Read a file or a room's folder. Whatever is wrong with it raises a ScanError.
 
-    `class_list="s3dis"` says that bare class numbers are S3DIS's, whatever the geometry.
+    `label_field` names the field of true labels, and `class_list` the classes that its numbers
+    stand for: see `read_class_list`. Where they do not fit, a note says so.
     """
     path = Path(path)
-    class_list = None if class_list is None else Numbering.parse(class_list)
+    numbering = None if class_list is None else read_class_list(class_list)
     with _explained(path):
-        scan = _read(path, progress)
+        read_twin = partial(_read_file, progress=part(progress, 1, 1))
+        scan = scannet.with_ids(_read(path, progress), path, read_twin)
+        if numbering is not None:
+            scan = scannet.with_real_colors(scan, path, read_twin)
         if LEFT_OUT in scan.fields:
             scan = _without_left_out(scan)
         if scan.crs and scan.metres_per_unit is None:
             scan = _load("crs").with_stated_units(scan)
-        scan = with_numbered_labels(scan, stated=class_list is not None)
+        scan = replace(scan, name=readable(scan_name(path)), path=path)
+        scan = with_true_labels(scan, Labelling(numbering, label_field))
     progress(1, "Reading")
-    return replace(scan, name=readable(scan_name(path)), path=path)
+    return scan
 
 
 def first_reading(path: PathLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from danet.errors import ScanError
 from danet.io.formats import format_of
+from danet.io.scannet import companions
 
 _NO_SCAN = re.compile(r"\..*|(readme|licen[cs]e|.*_alignmentAngle|cameras|images)\.txt", re.I)
 
@@ -31,8 +32,10 @@ def scans_in(folder: Path) -> list[Path]:
 
     def below(folder: Path) -> Iterator[Path]:
         seen.add(folder.resolve())
-        for path in sorted(folder.iterdir()):
-            if _NO_SCAN.fullmatch(path.name):
+        paths = sorted(folder.iterdir())
+        passed_over = companions(paths)
+        for path in paths:
+            if _NO_SCAN.fullmatch(path.name) or path.name in passed_over:
                 continue
             if _is_room(path) if path.is_dir() else format_of(path):
                 yield path

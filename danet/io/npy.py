@@ -38,8 +38,8 @@ def read_folder(folder: Path, progress: Progress) -> Scan:
             raise DanetError(f"{path.name}: {error}") from error
         names = known.get(path.stem, (path.stem,))
         array = array.reshape(len(array), -1)
-        if path.stem in ("segment", "instance"):  # ScanNet++ has up to three, the main one first
-            array = array[:, :1]
+        if path.stem.startswith(("segment", "instance")):
+            array = array[:, :1]  # ScanNet++ has up to three, the main one first
         if array.shape == (len(columns.get("x", array)), len(names)) and _are_numbers(array[0]):
             columns.update(zip(names, array.T, strict=True))
         elif path.stem in known:

@@ -1,14 +1,8 @@
 """Whether bare class numbers are S3DIS's. Many lists count from 0, so the geometry must agree."""
 
-from dataclasses import replace
-from enum import StrEnum
-
 import numpy as np
 
-from danet.data.classes import S3DIS_CLASSES, UNLABELLED
-from danet.data.scan import Scan, are_labels
-from danet.errors import DanetError
-from danet.io.columns import label_name, without_gaps
+from danet.data.classes import S3DIS_CLASSES
 
 _CEILING, _FLOOR, _WALL, _BEAM, _COLUMN, _WINDOW, _DOOR, _TABLE, _CHAIR, _SOFA = range(10)
 _BOARD = S3DIS_CLASSES.names.index("board")
@@ -16,40 +10,7 @@ _LEVEL, _UPRIGHT = (_CEILING, _FLOOR), (_WALL, _WINDOW, _DOOR, _BOARD)
 _PATCHES, _PATCH_POINTS = 100, 10
 
 
-class Numbering(StrEnum):
-    """A list of classes that a user may say the numbers in a file index."""
-
-    S3DIS = "s3dis"
-
-    @classmethod
-    def parse(cls, name: str) -> "Numbering":
-        if name not in list(cls):
-            raise DanetError(f"there is no class list {name!r}, only {', '.join(cls)}")
-        return cls(name)
-
-
-def with_numbered_labels(scan: Scan, stated: bool) -> Scan:
-    """`scan`, with a field of numbers as its true labels if they are S3DIS's or `stated` to be."""
-    name = label_name(scan.fields)
-    if scan.labels is not None or name is None:
-        return scan
-    values = without_gaps(scan.fields[name])
-    if values.max() == 255:  # the usual "no label" among bytes
-        values = np.where(values == 255, np.int16(UNLABELLED), values)
-    if not are_labels(values, S3DIS_CLASSES):
-        note = f"“{name}” has values other than S3DIS's 0 to 12, so it is only a field."
-    elif stated or _borne_out(scan.positions, values):
-        fields = {key: field for key, field in scan.fields.items() if key != name}
-        return replace(scan, labels=values.astype(np.int16), classes=S3DIS_CLASSES, fields=fields)
-    else:
-        note = (
-            f"“{name}” does not lie as S3DIS's classes do (0 ceiling, 1 floor, 2 wall), so it is "
-            "only a field. If it is theirs, say so with --class-list s3dis."
-        )
-    return replace(scan, notes=(*scan.notes, note))
-
-
-def _borne_out(positions: np.ndarray, labels: np.ndarray) -> bool:
+def lies_as_s3dis(positions: np.ndarray, labels: np.ndarray) -> bool:
     """Whether each class lies as its name says, about one vertical. Pose and scale are free."""
     size = int(np.clip(len(labels) // 100, 20_000, 200_000))
     if len(labels) > size:

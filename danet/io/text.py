@@ -1,7 +1,6 @@
 """XYZ, PTS, CSV and TXT: one point a row."""
 
 import codecs
-import colorsys
 import re
 import unicodedata
 from pathlib import Path
@@ -9,11 +8,12 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from danet.data.classes import INDOOR_CLASSES, S3DIS_CLASSES, UNLABELLED, UNLABELLED_NAME, ClassList
+from danet.data.classes import S3DIS_CLASSES, UNLABELLED, UNLABELLED_NAME, ClassList
 from danet.data.names import unique_names
 from danet.data.scan import Scan, check_count
 from danet.errors import DanetError
 from danet.io import colmap
+from danet.io.class_lists import color_of
 from danet.io.columns import AXES, RGB, Columns, Export, cut_off, spans, to_scan
 from danet.io.dialect import Dialect, find_dialect
 from danet.io.guess import name_columns
@@ -115,9 +115,8 @@ def _categories(words: pa.Array) -> tuple[np.ndarray, ClassList] | None:
     spelling = {_key(word): word for word in sorted(found, key=len)[::-1] if word}
     keys, classes = list(S3DIS_CLASSES.names), S3DIS_CLASSES
     if not spelling.keys() <= set(keys):
-        known = dict(zip(INDOOR_CLASSES.names, INDOOR_CLASSES.colors, strict=True))
         keys = sorted(spelling)
-        colors = tuple(known.get(key) or _hue(i) for i, key in enumerate(keys))
+        colors = tuple(color_of(key, i) for i, key in enumerate(keys))
         classes = ClassList(tuple(spelling[key] for key in keys), colors)
     table = [keys.index(_key(word)) if word else UNLABELLED for word in found]
     return np.array(table, np.int16)[encoded.indices.to_numpy()], classes
@@ -135,11 +134,6 @@ def _class_name(cell: bytes) -> str:
 def _key(word: str) -> str:
     """The same for spellings that differ in letter case, letter width or a closing full stop."""
     return re.sub(r"(?<=\w)\.$", "", unicodedata.normalize("NFKC", word).casefold())
-
-
-def _hue(number: int) -> str:
-    """Steps of the golden ratio keep any number of hues apart."""
-    return "#" + bytes(map(round, colorsys.hsv_to_rgb(number * 0.618 % 1, 0.65, 220))).hex()
 
 
 def write(export: Export, path: Path, progress: Progress) -> None:

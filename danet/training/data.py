@@ -11,7 +11,7 @@ from danet.data.classes import INDOOR_CLASSES, S3DIS_CLASSES, ClassList
 from danet.data.scan import Scan
 from danet.errors import DanetError, ScanError
 from danet.geometry.orientation import Orientation
-from danet.io import Numbering, find_scans
+from danet.io import Labelling, find_scans
 from danet.models.card import Card
 from danet.progress import Progress, part
 from danet.training import nyu
@@ -131,12 +131,10 @@ def check_scans(sources: Sequence[Source], held_out: Sequence[Source], recipe: R
             raise DanetError(f"{scan.name} is among the training scans, so it cannot be held out.")
 
 
-def scans_of(
-    sources: Sequence[Source], class_list: Numbering | None, progress: Progress
-) -> Iterator[Scan]:
+def scans_of(sources: Sequence[Source], labelling: Labelling, progress: Progress) -> Iterator[Scan]:
     """Each scan in turn."""
     found = resolved(sources)
     for number, each in enumerate(found):
         yield as_scan(
-            each, class_list, part(progress, number / len(found), (number + 1) / len(found))
+            each, labelling, part(progress, number / len(found), (number + 1) / len(found))
         )

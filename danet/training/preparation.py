@@ -16,7 +16,8 @@ from danet.data.classes import INDOOR_CLASSES, UNLABELLED, ClassList
 from danet.data.scan import Scan, are_labels
 from danet.errors import ScanError
 from danet.geometry.orientation import Orientation, find_orientation
-from danet.io import Numbering, read_scan
+from danet.io import Labelling, read_scan
+from danet.io.true_labels import with_true_labels
 from danet.models.card import read_card
 from danet.models.provenance import TrainedScan
 from danet.progress import Progress, part, silent
@@ -32,6 +33,7 @@ _S3DIS_ROOM = re.compile(
     r"|copyRoom|storage|WC)_\d",
     re.IGNORECASE,
 )
+_SCANNET_SCENE = re.compile(r"scene\d{4}_\d\d")
 _CACHE_LAYOUT = 2
 
 
@@ -60,10 +62,10 @@ class Prepared:
 _Facts = TypeAdapter(tuple[TrainedScan, ClassList, list[Meaning], bool, str])
 
 
-def as_scan(source: Scan | Path, class_list: Numbering | None, progress: Progress) -> Scan:
-    return (
-        source if isinstance(source, Scan) else read_scan(source, progress, class_list=class_list)
-    )
+def as_scan(source: Scan | Path, labelling: Labelling, progress: Progress) -> Scan:
+    if not isinstance(source, Scan):
+        return read_scan(source, progress, **vars(labelling))
+    return source if source.labels is not None else with_true_labels(source, labelling)
 
 
 def labelled(scan: Scan) -> Scan:
@@ -85,7 +87,7 @@ def prepare_scan(
     fill: Callable[[Scan, Orientation, Progress], Scan] | None = None,
     progress: Progress = silent,
 ) -> Prepared:
-    scan = as_scan(source, recipe.class_list, part(progress, 0, 0.3))
+    scan = as_scan(source, recipe.labelling, part(progress, 0, 0.3))
     if is_view := bool(recipe.nyu.share and nyu.FIELD in scan.fields):
         scan = replace(scan, labels=nyu.ids_of(scan), classes=INDOOR_CLASSES)
         record, orientation, meanings = TrainedScan.of(scan), Orientation(), nyu.MEANINGS
@@ -96,14 +98,17 @@ def prepare_scan(
         meanings = meanings_of(scan.classes, stated)
     if not (rooms := rooms_of(scan, orientation, settings)):
         raise ScanError(record.name, "too few of its points are labelled to train on")
-    data_set = "NYU Depth v2" if nyu.FIELD in scan.fields else "S3DIS" * _is_of_s3dis(scan)
-    return Prepared(record, scan.classes, meanings, is_view, data_set, rooms)
+    return Prepared(record, scan.classes, meanings, is_view, _data_set_of(scan), rooms)
 
 
-def _is_of_s3dis(scan: Scan) -> bool:
-    """By its name or place, or as a room that a shipped checkpoint knows again."""
+def _data_set_of(scan: Scan) -> str:
+    """By its field, name or place, or as a room that a shipped checkpoint knows again."""
+    if nyu.FIELD in scan.fields:
+        return "NYU Depth v2"
     place = scan.path.absolute().as_posix() if scan.path else scan.name
-    return bool(_S3DIS_ROOM.search(place) or read_card("s3dis").training_on(scan))
+    if _S3DIS_ROOM.search(place) or read_card("s3dis").training_on(scan):
+        return "S3DIS"
+    return "ScanNet" if _SCANNET_SCENE.match(scan.name) else ""
 
 
 def prepared_files(
@@ -122,7 +127,8 @@ def _file_as_arrays(recipe: Recipe, settings: Preprocessing, path: Path) -> Arra
 
     files = [file for file in (path, *sorted(path.rglob("[!.]*"))) if file.is_file()]
     views = nyu.MEANINGS if recipe.nyu.share else None
-    return cached(files, (_CACHE_LAYOUT, settings.spacings[0], views, recipe.class_list), prepare)
+    labelling = None if recipe.labelling == Labelling() else recipe.labelling
+    return cached(files, (_CACHE_LAYOUT, settings.spacings[0], views, labelling), prepare)
 
 
 def simulated_rooms(

@@ -5,12 +5,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from danet.data.architecture import Architecture, Preprocessing, Settings, added, explain
 from danet.errors import FileError
 from danet.geometry.orientation import Axis
-from danet.io import Numbering
+from danet.io import ClassListSource, Labelling, Numbering, read_class_list
 from danet.models.card import Task
 from danet.runtime.resources import RESOURCES
 
@@ -92,6 +92,10 @@ class Shapes(Settings):
     """The share of shapes turned about the vertical."""
 
 
+def _by_name(value: Any) -> Any:
+    return read_class_list(value) if isinstance(value, str) else value
+
+
 class Recipe(Settings):
     task: Task = "rooms"
     summary: str = ""
@@ -102,8 +106,10 @@ class Recipe(Settings):
     """A recipe that needs no scans. It runs first, with this network, unless there is a parent."""
     classes: Literal["", "indoor"] = added("")
     """The classes that a new network starts with. Those of the scans follow."""
-    class_list: Numbering | None = added(None)
+    class_list: Annotated[Numbering | None, BeforeValidator(_by_name)] = added(None)
     """The classes that the scans' bare label numbers stand for, whatever their geometry says."""
+    label_field: str | None = added(None)
+    """The scans' field of true labels, if it has no usual name."""
     temperature: float = Field(1.0, gt=0)
     half: bool = added(False)
     """Whether the matrices are rounded to float16 at the end, which halves the file."""
@@ -121,9 +127,15 @@ class Recipe(Settings):
     def takes_a_data_set(self) -> bool:
         return bool(self.test_areas or self.nyu.share)
 
-    def with_class_list(self, class_list: Numbering | str | None) -> Self:
-        stated = self.class_list if class_list is None else Numbering.parse(class_list)
-        return self.model_copy(update={"class_list": stated})
+    @property
+    def labelling(self) -> Labelling:
+        return Labelling(self.class_list, self.label_field)
+
+    def with_labelling(self, class_list: ClassListSource | None, label_field: str | None) -> Self:
+        """With those of the two that are given."""
+        numbering = self.class_list if class_list is None else read_class_list(class_list)
+        changes = {"class_list": numbering, "label_field": label_field or self.label_field}
+        return self.model_copy(update=changes)
 
     def with_schedule(self, **changes: Any) -> Self:
         schedule = Schedule.model_validate(self.schedule.model_dump() | changes)

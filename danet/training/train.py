@@ -10,7 +10,7 @@ from pathlib import Path
 from danet.data.scan import Scan
 from danet.errors import DanetError, FileError
 from danet.geometry.orientation import find_orientation
-from danet.io import Numbering
+from danet.io import ClassListSource
 from danet.io.formats import format_of
 from danet.io.targets import check_target
 from danet.models.card import SUFFIX, checkpoint_path
@@ -37,7 +37,8 @@ def train(
     calibrate: Source | Sequence[Source] = (),
     validate: Mapping[str, Source | Sequence[Source]] | None = None,
     orient: Orient = find_orientation,
-    class_list: Numbering | str | None = None,
+    class_list: ClassListSource | None = None,
+    label_field: str | None = None,
     resume: bool = True,
     watch: Watch | None = None,
     tensorboard: str | PathLike[str] | None = None,
@@ -61,7 +62,7 @@ def train(
     if parent is not None and not isinstance(parent, Checkpoint):
         inputs.append(checkpoint_path(parent))
         parent = load_checkpoint(parent)
-    recipe = _recipe_for(recipe, parent).with_class_list(class_list)
+    recipe = _recipe_for(recipe, parent).with_labelling(class_list, label_field)
     if minutes is not None and not 0 < minutes < math.inf:
         raise DanetError(f"The time must be above zero, not {minutes} minutes.")
     if output.is_dir() or not output.parent.is_dir():
@@ -81,7 +82,7 @@ def train(
     else:
         checkpoint = run.learn(scans, part(progress, 0, end))
     if processes.is_main and (held_out or recipe.test_areas):
-        read = partial(scans_of, class_list=recipe.class_list, progress=part(progress, end, 1))
+        read = partial(scans_of, labelling=recipe.labelling, progress=part(progress, end, 1))
         if calibrate:
             checkpoint = calibrated(checkpoint, read(calibrate), orient, device)
         scores = {

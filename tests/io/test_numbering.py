@@ -55,7 +55,7 @@ def test_other_lists_are_a_field_unless_the_user_says(room, numbered, ceiling_fl
 
 def test_saying_so_does_not_make_larger_numbers_fit(room, numbered):
     assert numbered(room[0], room[1] + 10, class_list="s3dis").labels is None
-    with pytest.raises(DanetError, match="only s3dis"):
+    with pytest.raises(DanetError, match="class lists are s3dis, scannet20"):
         numbered(*room, class_list="nyu")
 
 

@@ -106,7 +106,7 @@ def _scorer(
     )
     if not rooms:
         raise DanetError("Name the labelled scans to test on, with --test.")
-    read = partial(scans_of, rooms, recipe.class_list, silent)
+    read = partial(scans_of, rooms, recipe.labelling, silent)
     for scan in read():
         labelled(scan)
     return lambda checkpoint: _score_rooms(read(), device, checkpoint)

@@ -157,7 +157,7 @@ def test_a_classifier_saved_over_a_room_checkpoint_is_taken_for_a_classifier(
 def test_a_workspace_remembers_that_numbers_are_s3dis_classes(user, tmp_path):
     user.open(STORED / "numbered.csv")
     assert user.state.truth is None
-    assert "say so in the Teach menu" in user.window.scan_panel.notes.text()
+    assert "its classes in the Teach menu" in user.window.scan_panel.notes.text()
     user.choose("Read Numbers as S3DIS Classes")
     assert not user.window.scan_panel.notes.isVisible()
     with answering(tmp_path / "work"):
