@@ -14,7 +14,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv and _is_command(argv[0]):
         cli = build_cli(argv[0])
         if argv[0] not in COMMANDS:
-            from .render import render
+            from .shell.render_command import render
 
             cli.command()(render)
         return run(cli, argv)
@@ -34,7 +34,7 @@ def _open_window(paths: Sequence[str]) -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, screens)):
         warn("danet: there is no display for the window. `danet --help` lists what works without.")
         return 1
-    from .application import run_window
+    from .shell.application import run_window
 
     return run_window([Path(path) for path in expand_wildcards(paths)])
 

@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QApplication
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from app.charts.chart import PointChart
-from app.charts.panel import ChartPanel
-from app.state.studio import Studio
+from app.panels.charts import ChartPanel
+from app.services.studio import Studio
 
 CHARTS = ("shares", "histogram", "density-attention", "density-accuracy", "iou", "confusion")
 REPEATS = 9

@@ -23,10 +23,10 @@ from PySide6.QtWidgets import QApplication
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from app.application import open_window
-from app.state.room import Room
-from app.turn import is_drawing
-from app.window import MainWindow
+from app.shell.application import open_window
+from app.shell.window import MainWindow
+from app.state.upright import UprightScan
+from app.widgets.deferred import is_drawing
 from benchmarks.timing import run_process
 from danet.runtime.resources import SAMPLE_ROOM
 
@@ -36,7 +36,7 @@ _START = """
 import os, time
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
-from app.application import open_window
+from app.shell.application import open_window
 window = open_window()
 QTimer.singleShot(0, lambda: (print(time.time(), flush=True), os._exit(0)))
 QApplication.exec()
@@ -74,11 +74,11 @@ def further_stalls(window: MainWindow) -> Figures:
     studio, tabs = window.studio, window.tabs
 
     def compare() -> None:
-        window.show_tab(tabs.comparison)
+        window.tabs.reveal(tabs.comparison)
         studio.compare(["s3dis", "simulated"])
 
     def test_density() -> None:
-        window.show_tab(tabs.density_test)
+        window.tabs.reveal(tabs.density_test)
         tabs.density_test.run_button.click()
 
     clicks = {
@@ -88,11 +88,11 @@ def further_stalls(window: MainWindow) -> Figures:
         "two_panes": lambda: studio.set_pane_count(2),
         "density_test": test_density,
         "export_scan": window.files.export_scan,
-        "export_view": window.files.export_view,
+        "export_view": window.export_view,
     }
     figures = {f"stall_{job}_ms": _longest_pause(window, click) for job, click in clicks.items()}
     studio.set_pane_count(1)
-    window.show_tab(tabs.charts)
+    window.tabs.reveal(tabs.charts)
     return figures
 
 
@@ -159,7 +159,6 @@ def updates(window: MainWindow) -> Figures:
         _settle(window)
         began = time.perf_counter()
         change()
-        studio.finish_gesture()
         _wait_until(studio.field)
         _draw(window)
         return 1000 * (time.perf_counter() - began)
@@ -185,7 +184,6 @@ def updates(window: MainWindow) -> Figures:
         QTest.mousePress(canvas, _LEFT, pos=start)
         QTest.mouseMove(canvas, start + QPoint(length, 0))
         QTest.mouseRelease(canvas, _LEFT, pos=start + QPoint(length, 0))
-        studio.finish_gesture()
         assert studio.state.selection not in (None, before)
 
     figures["brush_ms"] = max(timed(partial(brush, length)) for length in (20, 40, 60, 80))
@@ -201,7 +199,7 @@ def orbit(window: MainWindow, points: int = 5_000_000) -> Figures:
     scan = room.scan.subset(np.sort(rng.integers(len(room), size=points)))
     jitter = rng.normal(0, 0.003 / room.orientation.metres_per_unit, (points, 3))
     scan = replace(scan, positions=scan.positions + jitter.astype(np.float32), precise=None)
-    window.studio.show_room(Room.of(scan, room.orientation))
+    window.studio.show_room(UprightScan.of(scan, room.orientation))
     _settle(window)
     overlay, frames = window.grid.panes[0].overlay, []
     rendered: list[float] = []
@@ -228,7 +226,6 @@ def orbit(window: MainWindow, points: int = 5_000_000) -> Figures:
     QTest.mouseMove(overlay, QPoint(500, 450))
     began = time.perf_counter()
     QTest.mouseRelease(overlay, _LEFT, pos=QPoint(500, 450))
-    window.studio.finish_gesture()
     return figures | {"box_select_ms": 1000 * (time.perf_counter() - began)}
 
 
@@ -238,7 +235,7 @@ def correcting(window: MainWindow) -> Figures:
     studio.select(None)
     studio.segment()
     _settle(window)
-    window.show_tab(window.tabs.teach)
+    window.tabs.reveal(window.tabs.teach)
     centre, turns = overlay.rect().center(), np.linspace(0, 2 * np.pi, 60)
     ring = [centre + QPoint(round(170 * np.cos(a)), round(170 * np.sin(a))) for a in turns]
 
@@ -295,7 +292,7 @@ def _window() -> Iterator[MainWindow]:
 
     with (
         tempfile.TemporaryDirectory() as folder,
-        patch("app.files.ask_where_to_save", choose),
+        patch("app.shell.files.ask_where_to_save", choose),
         patch("app.panels.fine_tuning.ask_where_to_save", choose),
     ):
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
@@ -305,7 +302,7 @@ def _window() -> Iterator[MainWindow]:
         try:
             yield window
         finally:
-            window.studio.editor.let_go(window.studio.state.corrections)
+            window.studio.editor.mark_saved(window.studio.state.corrections)
             window.close()
             window.studio.jobs.stop()
 

@@ -15,8 +15,8 @@ from PySide6.QtTest import QTest
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
 
-from app.application import open_window  # noqa: E402
-from app.window import MainWindow  # noqa: E402
+from app.shell.application import open_window  # noqa: E402
+from app.shell.window import MainWindow  # noqa: E402
 from danet.runtime.resources import SAMPLE_ROOM  # noqa: E402
 
 LEFT = Qt.MouseButton.LeftButton
@@ -43,14 +43,14 @@ def take_pictures(window: MainWindow, folder: Path) -> None:
         small.save(folder / f"{name}.png", optimize=True)
 
     window.resize(1360, 780)
-    window.choose_theme("light")
+    studio.update(theme_choice="light")
     settle(window)
     window.files.open(SAMPLE_ROOM)
     settle(window)
     window.segment_panel.button.click()
     shoot("window")
 
-    window.choose_theme("dark")
+    studio.update(theme_choice="dark")
     studio.set_pane_count(4)
     studio.update(active_pane=2, bandwidth=0.06, log_density=True, stage=2, chart="histogram")
     studio.update(channel=int(studio.state.result.channels_by_variation(2)[0]))
@@ -67,13 +67,13 @@ def take_pictures(window: MainWindow, folder: Path) -> None:
     QTest.mouseClick(overlay, LEFT, pos=QPoint(int(x[0]), int(y[0])))
     shoot("point")
 
-    window.choose_theme("light")
+    studio.update(theme_choice="light")
     studio.update(picked=None)
     studio.compare(studio.state.checkpoints[:2] * 2)
     studio.set_pane(2, field="errors")
     studio.set_pane(3, field="fixed_or_broken")
     studio.update(active_pane=3)
-    window.show_tab(tabs.comparison)
+    window.tabs.reveal(tabs.comparison)
     shoot("compare")
 
     studio.update(active_pane=0)
@@ -83,7 +83,7 @@ def take_pictures(window: MainWindow, folder: Path) -> None:
         settle(window)
         actions[title].trigger()
     shoot("teach")
-    studio.editor.let_go(studio.state.corrections)
+    studio.editor.mark_saved(studio.state.corrections)
 
 
 def main(folder: Path) -> None:

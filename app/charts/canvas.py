@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 # matplotlib takes the Qt binding that is already imported.
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 
-from ..turn import Turn
+from ..widgets.deferred import DeferredCall
 from .chart import Cells, Chart, Place, PointChart
 from .style import ChartStyle
 
@@ -35,7 +35,7 @@ class ChartCanvas(FigureCanvasQTAgg):
         self._start: Place | None = None
         self._cells: Cells | None = None
         self._adding = False
-        self._turn = Turn(self, self._draw_if_due)
+        self._redraw = DeferredCall(self, self._draw_if_due)
         self._pause = QTimer(self, singleShot=True, interval=_DRAG_PAUSE)
         self._pause.timeout.connect(self._announce)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -45,7 +45,7 @@ class ChartCanvas(FigureCanvasQTAgg):
         self._pause.stop()
         self.chart, self.chart_style = chart, style
         self.axes = self._start = self._cells = self._unselected = None
-        self._turn.ask()
+        self._redraw.request()
 
     def show_selection(self, counts: np.ndarray | None) -> None:
         self._selected = counts
@@ -58,7 +58,7 @@ class ChartCanvas(FigureCanvasQTAgg):
         if self.axes:  # resized, and drawn only if it is still seen by then
             self.update()
         else:
-            self._turn.ask()
+            self._redraw.request()
 
     def _draw_if_due(self) -> None:
         if self._unselected is None:

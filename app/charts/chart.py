@@ -18,7 +18,7 @@ from danet.data.fields import Field
 from danet.errors import FileError
 from danet.io.targets import saving
 
-from .catalogue import FIGURE_SUFFIXES
+from .plan import FIGURE_SUFFIXES
 from .style import GAP, LINE, ChartStyle, fitted, size_of, write
 
 Place = tuple[float, float]

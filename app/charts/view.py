@@ -11,11 +11,12 @@ from PySide6.QtWidgets import QWidget
 from danet.data.fields import Field
 from danet.errors import DanetError
 
-from ..panels.live import LivePanel
-from ..panels.widgets import ElidedLabel, column, text_label
+from ..services.studio import Studio
 from ..state.snapshot import Selection
-from ..state.studio import Studio
-from .catalogue import LookUp, Recipe
+from ..widgets.live import LivePanel
+from ..widgets.parts import ElidedLabel, column, text_label
+from ..widgets.saving import save_as
+from .plan import FIGURE_SUFFIXES, ChartPlan, LookUp
 
 if TYPE_CHECKING:
     from .canvas import ChartCanvas
@@ -34,8 +35,8 @@ class ChartView(LivePanel):
         studio.watch(self._drop_old_room, "room")
         self.chart: Chart | None = None
         self.canvas: ChartCanvas | None = None
-        self._recipe: Recipe | None = None  # the chart's
-        self._wanted: Recipe | None = None  # the same, once its points are counted
+        self._plan: ChartPlan | None = None  # the chart's
+        self._wanted: ChartPlan | None = None  # the same, once its points are counted
         self._job = f"chart {id(self)}"
         self._room = studio.state.room
         self._theme = studio.state.theme
@@ -55,30 +56,39 @@ class ChartView(LivePanel):
         selection = self.studio.state.selection
         return selection.mask if selection else None
 
-    def show_recipe(self, plan: Callable[[LookUp], Recipe]) -> None:
-        """Show the chart that `plan` gives the recipe for, or the DanetError that it raises."""
+    def show_plan(self, make_plan: Callable[[LookUp], ChartPlan]) -> None:
+        """Show the chart that `make_plan` plans, or the DanetError that it raises."""
         self._drop_old_room()
-        recipe = None
+        plan = None
         try:
-            recipe = plan(self._look_up)
+            plan = make_plan(self._look_up)
         except _Computing:
             pass
         except DanetError as error:
             self.show_message(str(error))
             return
-        self._want(recipe)
+        self._want(plan)
         # While a slider moves, the last chart is calmer than a flickering message.
-        if self.chart is None and (recipe is None or self._wanted):
+        if self.chart is None and (plan is None or self._wanted):
             self._say("Computing…")
 
     def finished_chart(self) -> "Chart | None":
-        """The chart of the last recipe, and never an older one that still stands in for it."""
+        """The chart of the last plan, and never an older one that still stands in for it."""
         self.refresh()
         self.studio.jobs.finish(self._job)
         return self.chart if self._wanted else None
 
+    def export(self, name: str) -> None:
+        """Save the chart as a picture, in colours for paper, or its numbers as CSV."""
+        chart, mask = self.finished_chart(), self.selected
+        if chart is None:
+            reason = "It is still being computed." if self.chart else self.message.text()
+            self.studio.failed.emit(f"There is no chart to export. {reason}")
+        else:
+            save_as(self, name, (*FIGURE_SUFFIXES, ".csv"), lambda path: chart.save(path, mask))
+
     def forget(self) -> None:
-        self.chart = self._recipe = self._wanted = None
+        self.chart = self._plan = self._wanted = None
         if self.studio.jobs.running(self._job):
             self.studio.jobs.cancel(self._job)
 
@@ -97,27 +107,27 @@ class ChartView(LivePanel):
         self._drop_old_room()
         self._want(self._wanted)
 
-    def _want(self, recipe: Recipe | None) -> None:
+    def _want(self, plan: ChartPlan | None) -> None:
         """Count the points for it and for the selection, as far as that is not done already."""
         state, mask = self.studio.state, self.selected
-        known = self.chart if recipe == self._recipe else None
-        is_new = (recipe, state.selection, state.theme) != (
+        known = self.chart if plan == self._plan else None
+        is_new = (plan, state.selection, state.theme) != (
             self._wanted,
             self._selection,
             self._theme,
         )
-        self._wanted, self._selection, self._theme = recipe, state.selection, state.theme
+        self._wanted, self._selection, self._theme = plan, state.selection, state.theme
 
         def count() -> "_Counted":
-            assert recipe
+            assert plan
             try:
-                chart = known or recipe.make()
+                chart = known or plan.make()
             except DanetError as error:
                 return error
             return chart, None if mask is None else chart.counts_of(mask)
 
-        if recipe and is_new:
-            self.studio.sweep(self._job, count, partial(self._show, recipe))
+        if plan and is_new:
+            self.studio.jobs.start(self._job, lambda _: count(), partial(self._show, plan))
 
     def _drop_old_room(self) -> None:
         """Even while hidden, or the last scan would stay in memory."""
@@ -135,11 +145,11 @@ class ChartView(LivePanel):
             return field
         raise _Computing
 
-    def _show(self, recipe: Recipe, counted: "_Counted") -> None:
+    def _show(self, plan: ChartPlan, counted: "_Counted") -> None:
         if isinstance(counted, DanetError):
             self.show_message(str(counted))
         else:
-            self._recipe = recipe
+            self._plan = plan
             self._show_chart(*counted)
 
     def _show_chart(self, chart: "Chart", selected: np.ndarray | None) -> None:
@@ -169,7 +179,6 @@ class ChartView(LivePanel):
         self.hint.setText(pointed or (self.chart.hint if self.chart else ""))
 
     def _begin_gesture(self) -> None:
-        self.studio.finish_gesture()
         self._before_gesture = self.studio.state.selection
 
     def _select(self, cells: "Cells | None", adding: bool) -> None:
@@ -179,16 +188,11 @@ class ChartView(LivePanel):
         if not isinstance(chart, PointChart) or (adding and not cells):
             return
         if not cells:
-            self.studio.finish_gesture()
             self.studio.select(None)
             return
-
-        def find() -> tuple[np.ndarray, str]:
-            mask, description = chart.points_in(cells), chart.name(cells)
-            if before and adding:
-                return mask | before.mask, f"{before.description}, and {description}"
-            if before and np.array_equal(mask, before.mask):
-                mask[:] = False  # a second click lets go
-            return mask, description
-
-        self.studio.gesture(find, lambda found: self.studio.select(*found, self))
+        mask, description = chart.points_in(cells), chart.name(cells)
+        if before and adding:
+            mask, description = mask | before.mask, f"{before.description}, and {description}"
+        elif before and np.array_equal(mask, before.mask):
+            mask[:] = False  # a second click deselects
+        self.studio.select(mask, description, self)

@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from danet.errors import DanetError
 from danet.models.card import SUFFIX, checkpoint_path
 
+from ..services.studio import Studio
 from ..state.checkpoints import check_usable, shipped, terms_of, titles
 from ..state.snapshot import MAX_PANES, without
-from ..state.studio import Studio
-from .card import CardView
-from .dialogs import ask_what_to_open
-from .live import PANEL_MARGINS, LivePanel
-from .widgets import button, column, plain_tip, row, scrolling, text_label
+from ..widgets.card import CardView
+from ..widgets.dialogs import ask_what_to_open
+from ..widgets.live import PANEL_MARGINS, LivePanel
+from ..widgets.parts import button, column, plain_tip, row, scrolling, text_label
 
 _ROWS_SHOWN = 6
 

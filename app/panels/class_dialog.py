@@ -13,10 +13,10 @@ from PySide6.QtWidgets import (
 from danet.editing.vocabulary import MAX_NAME, class_name, unused_color
 from danet.errors import DanetError
 
-from ..state.editor import palette
-from ..state.studio import Studio
-from .table_view import swatch
-from .widgets import button, column, text_label
+from ..services.editor import palette
+from ..services.studio import Studio
+from ..widgets.parts import button, column, text_label
+from ..widgets.table_view import swatch
 
 _Button = QDialogButtonBox.StandardButton
 

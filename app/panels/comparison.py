@@ -1,6 +1,5 @@
 """The panes' checkpoints in numbers: scores with differences, and agreement."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -11,17 +10,16 @@ from PySide6.QtWidgets import QWidget
 from danet.analysis.comparison import STRAYS, Comparison, Entry
 from danet.analysis.scorecard import MEASURES
 
-from ..charts.catalogue import agreement_recipe
 from ..charts.view import ChartView
+from ..services.studio import Studio
 from ..state.checkpoints import card_of, checkpoint_title, classifies, titles
 from ..state.scoring import scored_result
 from ..state.shapes import probability_table
 from ..state.snapshot import State, labelled_scan
-from ..state.studio import Studio
-from .live import PANEL_MARGINS, LivePanel
-from .saving import export_button, save_chart, save_table
-from .table_view import TableView, swatch
-from .widgets import Choice, column, row, text_label
+from ..widgets.live import PANEL_MARGINS, LivePanel
+from ..widgets.parts import Choice, column, row, text_label
+from ..widgets.saving import export_button, save_table
+from ..widgets.table_view import TableView, swatch
 
 _CLASSES, _AGREEMENT = range(2)
 _JOB = "comparison"
@@ -67,8 +65,8 @@ class ComparisonPanel(LivePanel):
             return
         self._inputs = inputs
         checkpoints = [name for name in state.compared if name in state.results]
-        self.studio.sweep(
-            _JOB, partial(_comparison, state, checkpoints), partial(self._show, checkpoints)
+        self.studio.jobs.start(
+            _JOB, lambda _: _comparison(state, checkpoints), partial(self._show, checkpoints)
         )
 
     def _show(self, checkpoints: list[str], comparison: Comparison | None) -> None:
@@ -90,7 +88,7 @@ class ComparisonPanel(LivePanel):
         elif self.comparison is None:
             self.studio.failed.emit(f"There is no comparison to export. {self.note.text()}")
         elif self._page == _AGREEMENT:
-            save_chart(self.matrix, "agreement")
+            self.matrix.export("agreement")
         else:
             save_table(self, self.comparison.table(), "comparison")
 
@@ -146,10 +144,10 @@ class ComparisonPanel(LivePanel):
             Qt.AlignmentFlag.AlignLeft if filled else Qt.AlignmentFlag.AlignCenter
         )
         if agreement:
+            from ..charts.catalogue import agreement_plan
+
             first, second = (self._checkpoints[i] for i in self._pair)
-            self.matrix.show_recipe(
-                lambda look_up: agreement_recipe(self.studio.state, first, second)
-            )
+            self.matrix.show_plan(lambda look_up: agreement_plan(self.studio.state, first, second))
 
     def _advice(self) -> str:
         state = self.studio.state
@@ -175,15 +173,15 @@ class ComparisonPanel(LivePanel):
         label, title = comparison.class_rows.get(at), comparison.table().rows[at][0]
         if label is not None:
             where = "in the truth" if comparison.is_true(label) else "by any checkpoint"
-            self._select(partial(comparison.points_of_class, label), f"{title} {where}")
+            self._select(comparison.points_of_class(label), f"{title} {where}")
         elif title in MEASURES.values():
             # Columns run: titles, the baseline, then each other entry and its difference.
             entry = index.column() // 2
             predicted, truth = comparison.predictions[entry], comparison.truth
             name = comparison.entries[entry].name
-            self._select(lambda: (predicted != truth) & (truth >= 0), f"errors of {name}")
+            self._select((predicted != truth) & (truth >= 0), f"errors of {name}")
         elif title == "Agreement":
-            self._select(lambda: comparison.disagrees, "the checkpoints disagree")
+            self._select(comparison.disagrees, "the checkpoints disagree")
         else:
             self.table.clearSelection()
 
@@ -196,10 +194,10 @@ class ComparisonPanel(LivePanel):
         self._pair = pair
         self._show_page()
         names = " and ".join(comparison.entries[i].name for i in pair)
-        self._select(partial(comparison.differ, *pair), f"{names} disagree")
+        self._select(comparison.differ(*pair), f"{names} disagree")
 
-    def _select(self, find: Callable[[], np.ndarray], description: str) -> None:
-        self.studio.gesture(find, lambda mask: self.studio.select(mask, description, self))
+    def _select(self, mask: np.ndarray, description: str) -> None:
+        self.studio.select(mask, description, self)
 
 
 def _comparison(state: State, checkpoints: list[str]) -> Comparison | None:

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QCheckBox, QLabel, QPushButton
 
 from danet.analysis.tables import Table
 
-from ..state.editor import palette
+from ..services.editor import palette
+from ..services.studio import Studio
 from ..state.snapshot import BRUSH_SIZES
-from ..state.studio import Studio
-from .live import LivePanel
-from .table_view import TableView
-from .widgets import LogSlider, button, column, row, text_label, tool_button
+from ..widgets.live import LivePanel
+from ..widgets.parts import LogSlider, button, column, row, text_label, tool_button
+from ..widgets.table_view import TableView
 
 CLASS_KEYS = tuple(f"{modifier}{digit}" for modifier in ("", "Alt+") for digit in "1234567890")
 _TOOLS = {

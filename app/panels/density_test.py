@@ -9,15 +9,15 @@ from danet.analysis.thinning import Thinning
 from danet.models.card import Card
 from danet.progress import Progress
 
-from ..charts.catalogue import Recipe
+from ..charts.plan import ChartPlan
 from ..charts.view import ChartView
+from ..services.studio import Studio
 from ..state.checkpoints import card_of, classifies, titles
 from ..state.scoring import replaced, scored_checkpoint
 from ..state.snapshot import State, labelled_scan
-from ..state.studio import Studio
-from .live import PANEL_MARGINS, LivePanel
-from .saving import export_button, save_chart
-from .widgets import Choice, button, column, row, text_label
+from ..widgets.live import PANEL_MARGINS, LivePanel
+from ..widgets.parts import Choice, button, column, row, text_label
+from ..widgets.saving import export_button
 
 _JOB = "density test"
 _WAYS = {Thinning.UNIFORM: "Thin uniformly", Thinning.RANGE: "Thin with range"}
@@ -60,7 +60,9 @@ class DensityTestPanel(LivePanel):
             self.note.setText(f"Reruns {names} on 1,024 down to 64 points, drawn at random.")
         self._show_button()
         if curves := self.curves.get(self.thinning):
-            self.view.show_recipe(lambda look_up: Recipe("curves.DensityPlot", (curves,)))
+            from ..charts.curves import DensityPlot
+
+            self.view.show_plan(lambda look_up: ChartPlan(DensityPlot, (curves,)))
         else:
             self.view.show_message(
                 "Click Run to see how well each checkpoint does with fewer points."
@@ -70,7 +72,7 @@ class DensityTestPanel(LivePanel):
 
     def export(self) -> None:
         self.refresh()
-        save_chart(self.view, f"density-test-{self.thinning}")
+        self.view.export(f"density-test-{self.thinning}")
 
     def _choose(self, thinning: Thinning) -> None:
         self.thinning = thinning

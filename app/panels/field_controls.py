@@ -1,15 +1,13 @@
 """The settings of the active pane's field: bandwidth, scale, level, stage and channel."""
 
-from functools import partial
-
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 
+from ..services.studio import Studio
 from ..state.fields import kind_of, last_level, stage_and_channel
 from ..state.snapshot import BANDWIDTHS
-from ..state.studio import Studio
-from .widgets import Choice, LogSlider, boxed, column, row, text_label
+from ..widgets.parts import Choice, LogSlider, boxed, column, row, text_label
 
 _UNEVEN = 20  # the 99th percentile over the median
 
@@ -101,9 +99,7 @@ class FieldControls(QWidget):
             self.level.offer(((n, f"Level {n}") for n in range(last + 1)), min(state.level, last))
         if state.result and "channel" in used:
             stage, channel = stage_and_channel(state, state.pane.checkpoint)
-            order = partial(state.result.channels_by_variation, stage)
-            self._studio.sweep("channels", order, partial(self._offer_channels, channel))
-
-    def _offer_channels(self, chosen: int | None, channels: np.ndarray) -> None:
-        titles = ((n, f"Channel {n}") for n in channels.tolist())
-        self.channel.offer([(None, "Mean"), *titles], chosen)
+            titles = (
+                (n, f"Channel {n}") for n in state.result.channels_by_variation(stage).tolist()
+            )
+            self.channel.offer([(None, "Mean"), *titles], channel)

@@ -13,22 +13,22 @@ from danet.errors import DanetError
 from danet.models.card import SUFFIX
 from danet.training.watch import Watch
 
-from ..charts.catalogue import Recipe
+from ..charts.plan import ChartPlan
 from ..charts.view import ChartView
-from ..state.checkpoints import checkpoint_title, classifies, terms_of
-from ..state.snapshot import State, without
-from ..state.studio import Studio
-from ..state.tuning import (
+from ..services.fine_tuning import (
     OtherRunError,
     check_output,
     drop_unfinished_run,
     fine_tune,
     unfinished_run,
 )
-from .card import CheckpointChoice
-from .dialogs import Answer, ask, ask_what_to_open, ask_where_to_save, scan_filters
-from .live import LivePanel
-from .widgets import Choice, ElidedLabel, boxed, button, column, plain_tip, row, text_label
+from ..services.studio import Studio
+from ..state.checkpoints import checkpoint_title, classifies, terms_of
+from ..state.snapshot import State, without
+from ..widgets.card import CheckpointChoice
+from ..widgets.dialogs import Answer, ask, ask_what_to_open, ask_where_to_save, scan_filters
+from ..widgets.live import LivePanel
+from ..widgets.parts import Choice, ElidedLabel, boxed, button, column, plain_tip, row, text_label
 
 if TYPE_CHECKING:
     from danet.models.checkpoint import UnsavedCheckpoint
@@ -92,6 +92,14 @@ class FineTuningPanel(LivePanel):
     def running(self) -> bool:
         return self.studio.jobs.running(JOB)
 
+    def may_close(self) -> bool:
+        """Whether no run would be lost, or the user gives it up."""
+        if not (self.running or self.unsaved):
+            return True
+        stage = "is still running" if self.running else "has not been saved"
+        text = f"Fine-tuning {stage}. Discard what it has learned?"
+        return ask(self.window(), text, Answer.Discard, Answer.Cancel) == Answer.Discard
+
     def refresh(self) -> None:
         state, job = self.studio.state, self.studio.jobs.find(JOB)
         parents = [name for name in state.checkpoints if not classifies(name)]
@@ -128,8 +136,10 @@ class FineTuningPanel(LivePanel):
         curve = self.watch.curve
         self._measure_choice.setVisible(len(curve) > 1)
         if len(curve) > 1:
+            from ..charts.curves import learning
+
             arguments = ({self._title: curve}, self._measure)
-            self.view.show_recipe(lambda look_up: Recipe("curves.learning", arguments))
+            self.view.show_plan(lambda look_up: ChartPlan(learning, arguments))
         else:
             self.view.show_message(
                 "" if job else "The new checkpoint will open beside the one that it started from."

@@ -9,18 +9,18 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 from danet.analysis.matching import places_in
 from danet.data.classes import UNLABELLED
 
+from ..services.studio import Studio
 from ..state.camera import vector
 from ..state.checkpoints import titles
 from ..state.fields import has_attention
 from ..state.look import class_names
 from ..state.neighbours import NEIGHBOUR_COLORS, neighbours_of
 from ..state.scoring import scored_result
-from ..state.studio import Studio
 from ..views.close_up import CloseUp
+from ..widgets.live import LivePanel
+from ..widgets.parts import Choice, boxed, button, column, row, scrolling, text_label
 from .field_controls import StageChoice
-from .live import LivePanel
 from .probabilities import ProbabilityBars
-from .widgets import Choice, boxed, button, column, row, scrolling, text_label
 
 _FACTS = ("In the file", "Upright", "Colour", "KDE density", "Attention", "True class")
 _LIKELIEST = 3

@@ -11,20 +11,17 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 from danet.data.classes import OTHER_GROUP, grouped
 from danet.data.fields import Field
 
-from ..state.fields import kind_of
-from ..state.look import class_entries, class_names, is_hidden, look_of
-from ..state.studio import Studio
+from ..services.studio import Studio
+from ..state.look import class_entries, class_names, is_hidden
+from ..widgets.parts import ElidedLabel, button, column, row
 from .legend_list import ROW, LegendList, Line
-from .widgets import ElidedLabel, button, column, row
 
 
 class Legend(QWidget):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self._studio = studio
-        self._room = studio.state.room
         self._field: Field | None = None
-        self._wanted: Field | None = None  # `_field`, once its points are counted
         self.entries: list[tuple[str, str, int]] = []
         self._title = ElidedLabel(role="heading")
         self.show_all_button = button(
@@ -52,28 +49,19 @@ class Legend(QWidget):
             super().keyPressEvent(event)
 
     def _refresh(self) -> None:
-        studio, state = self._studio, self._studio.state
-        if state.room is not self._room:
-            self._room, self._wanted = state.room, None
-            studio.jobs.cancel("legend")
-            self._fill(None, [])
-        elif kind_of(state.pane.field).sweeps and not (studio.field() or studio.missing()):
-            return  # like the pane, it keeps what it shows until the field is there
-        fields = look_of(self._studio, state.pane).hiding.fields if state.room else ()
+        state = self._studio.state
+        fields = self._studio.fields.look(state.pane).hiding.fields if state.room else ()
         field = fields[0] if fields else None
         self.setVisible(field is not None)
         self.show_all_button.setVisible(bool(state.hidden_classes))
         self.list.viewport().update()
-        if field is not self._wanted:
-            self._wanted = field
-            self._studio.sweep(
-                "legend", lambda: class_entries(field) if field else [], partial(self._fill, field)
-            )
+        if field is not self._field:
+            self._fill(field)
 
-    def _fill(self, field: Field | None, entries: list[tuple[str, str, int]]) -> None:
-        self._field, self.entries = field, entries
+    def _fill(self, field: Field | None) -> None:
+        self._field, self.entries = field, class_entries(field) if field else []
         self._title.setText(field.name if field else "")
-        lines = [Line(name, color, count, (name,)) for name, color, count in entries]
+        lines = [Line(name, color, count, (name,)) for name, color, count in self.entries]
         self.list.show_lines(_under_headings(lines) if self._is_grouped else lines)
 
     @property

@@ -13,10 +13,10 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
+from ..services.studio import Studio
 from ..state.look import is_hidden
-from ..state.studio import Studio
-from ..style import mix
-from .widgets import plain_tip
+from ..widgets.parts import plain_tip
+from ..widgets.style import mix
 
 ROW = 19
 _INDENT, _MARGIN = 20, 3

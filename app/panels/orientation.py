@@ -13,9 +13,9 @@ from PySide6.QtWidgets import (
 from danet.geometry.orientation import Axis, Units
 from danet.geometry.orientation.find import MAX_TILT
 
-from ..state.room import Overrides
-from ..state.studio import Studio
-from .widgets import column, row, text_label
+from ..services.studio import Studio
+from ..state.upright import Overrides
+from ..widgets.parts import column, row, text_label
 
 
 class OrientationDialog(QDialog):

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QWidget
 
 from danet.data.classes import ClassList
 
-from ..state.studio import Studio
-from ..style import mix
-from .widgets import ElidedLabel, column, text_label
+from ..services.studio import Studio
+from ..widgets.parts import ElidedLabel, column, text_label
+from ..widgets.style import mix
 
 _ROW = 19
 _FOR_A_SHAPE = 5

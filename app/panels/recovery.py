@@ -1,7 +1,7 @@
 """Says which unsaved corrections have come back, and offers those that could not by themselves."""
 
-from ..state.studio import Studio
-from .banner import Banner
+from ..services.studio import Studio
+from ..widgets.banner import Banner
 
 
 class RecoveryBanner(Banner):

@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from danet.analysis.scorecard import MEASURES, pool
 from danet.analysis.tables import Cell, Percent, Table, cell_text
 
+from ..services.folder_scores import FolderScores
+from ..services.studio import Studio
 from ..state.checkpoints import titles
-from ..state.folder_scores import FolderScores
-from ..state.studio import Studio
-from ..style import icon
-from .live import PANEL_MARGINS, LivePanel
-from .saving import export_button, save_table
-from .table_view import TableView
-from .widgets import column, row, text_label, tool_button
+from ..widgets.live import PANEL_MARGINS, LivePanel
+from ..widgets.parts import column, row, text_label, tool_button
+from ..widgets.saving import export_button, save_table
+from ..widgets.style import icon
+from ..widgets.table_view import TableView
 
 _POINTS = "points"
 

@@ -3,9 +3,9 @@
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from ..state.room import NUMBERING_ADVICE
-from ..state.studio import Studio
-from .widgets import ElidedLabel, column, plain_tip, row, text_label, tool_button
+from ..services.studio import Studio
+from ..state.upright import NUMBERING_ADVICE
+from ..widgets.parts import ElidedLabel, column, plain_tip, row, text_label, tool_button
 
 
 class ScanPanel(QWidget):

@@ -3,10 +3,10 @@
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
+from ..services.studio import Studio
 from ..state.checkpoints import terms_of
-from ..state.studio import Studio
-from .card import CardView, CheckpointChoice
-from .widgets import button, column, icon_button, popover, row, scrolling, text_label
+from ..widgets.card import CardView, CheckpointChoice
+from ..widgets.parts import button, column, icon_button, popover, row, scrolling, text_label
 
 
 class SegmentPanel(QWidget):

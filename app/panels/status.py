@@ -5,9 +5,9 @@ import math
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from .. import preload
-from ..state.studio import Studio
-from .widgets import ElidedLabel, boxed, button, row
+from ..services.running import LOADING_NETWORK
+from ..services.studio import Studio
+from ..widgets.parts import ElidedLabel, boxed, button, row
 
 _HINTS = {
     "orbit": "Drag to turn, right-drag to move, scroll to zoom, click a point to inspect it",
@@ -37,7 +37,7 @@ class StatusBar(QStatusBar):
         self.progress = QProgressBar(maximum=1000, textVisible=False)
         self.progress.setAccessibleName("Progress")
         self.progress.setFixedWidth(180)
-        self.cancel_button = button("Cancel", self.cancel, "link")
+        self.cancel_button = button("Cancel", studio.cancel_job, "link")
         self.clear_button = button("Clear Selection", lambda: studio.select(None), "link")
         parts = (self.text, self.progress, self.cancel_button, self.clear_button)
         layout = row(*parts, spacing=10, margins=(8, 0))
@@ -48,12 +48,6 @@ class StatusBar(QStatusBar):
         studio.noticed.connect(self._show_remark)
         studio.watch(self._forget_remark, "selection", "measured", "tool", "room", "paint")
         self._refresh()
-
-    def cancel(self) -> None:
-        """Stop the job that is showing."""
-        if shown := self._studio.jobs.shown:
-            self._studio.jobs.cancel(shown[-1].key)
-            self._show_remark("Cancelled")
 
     def _explain_slow_start(self) -> None:
         self._slow_start = True
@@ -86,7 +80,7 @@ class StatusBar(QStatusBar):
         elif not text and state.selection:
             count, share = state.selection.count, state.selection.count / len(state.opened)
             text = f"{count:,} points selected ({share:.1%}): {state.selection.description}"
-        if self._slow_start and self._studio.jobs.running(preload.NETWORK):
+        if self._slow_start and self._studio.jobs.running(LOADING_NETWORK):
             text = f"{text} {_SLOW_START}".strip()
         hint = _PAINT_HINT if state.painting else _HINTS[state.tool]
         self.text.setText(text or (hint if state.room else ""))

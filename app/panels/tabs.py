@@ -3,16 +3,16 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QToolButton, QWidget
 
-from ..charts.panel import ChartPanel
-from ..state.studio import Studio
-from ..style import icon
+from ..services.studio import Studio
+from ..widgets.parts import boxed, column, row
+from ..widgets.style import icon
+from .charts import ChartPanel
 from .checkpoints import CheckpointsPanel
 from .comparison import ComparisonPanel
 from .density_test import DensityTestPanel
 from .inspector import Inspector
 from .rooms import RoomsPanel
 from .teach import TeachPanel
-from .widgets import boxed, column, row
 
 
 class AnalysisTabs(QFrame):
@@ -63,6 +63,11 @@ class AnalysisTabs(QFrame):
     def bring_up(self, page: QWidget) -> None:
         self.buttons[page].setChecked(True)
         self._pages.setCurrentWidget(page)
+
+    def reveal(self, page: QWidget) -> None:
+        """Bring it up, even if the user has hidden the tabs."""
+        self.show()
+        self.bring_up(page)
 
     def _follow_pick(self) -> None:
         if self._studio.state.picked is not None:

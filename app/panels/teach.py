@@ -6,11 +6,11 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
-from ..state.studio import Studio
+from ..services.studio import Studio
+from ..widgets.live import PANEL_MARGINS
+from ..widgets.parts import button, column, row
 from .correcting import CorrectingPanel
 from .fine_tuning import FineTuningPanel
-from .live import PANEL_MARGINS
-from .widgets import button, column, row
 
 
 class TeachPanel(QWidget):

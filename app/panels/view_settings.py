@@ -4,10 +4,10 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 from superqt import QRangeSlider
 
+from ..services.studio import Studio
 from ..state.camera import Box
 from ..state.snapshot import POINT_SIZES
-from ..state.studio import Studio
-from .widgets import LogSlider, button, column, row, text_label
+from ..widgets.parts import LogSlider, button, column, row, text_label
 
 _STEPS = 500
 

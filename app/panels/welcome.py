@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QFrame, QLabel
 
 from danet.runtime.resources import SAMPLE_ROOM
 
-from ..preferences import recent_paths
-from ..style import program_icon
-from .widgets import boxed, button, column, plain_tip, row, text_label
+from ..services.preferences import recent_paths
+from ..widgets.parts import boxed, button, column, plain_tip, row, text_label
+from ..widgets.style import program_icon
 
 _RECENT_SHOWN = 5
 _WIDTH = 560

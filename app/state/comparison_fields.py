@@ -42,7 +42,7 @@ def _both_have_attention(state: State, checkpoint: str) -> str | None:
     return has_attention(state, checkpoint) or has_attention(state, counterpart(state, checkpoint))
 
 
-@field_kind("errors", "Errors", needs=(can_be_scored,), uses=("checkpoint", "truth"), sweeps=True)
+@field_kind("errors", "Errors", needs=(can_be_scored,), uses=("checkpoint", "truth"))
 def errors(state: State, checkpoint: str, progress: Progress) -> Field:
     field = differences.errors(labelled_scan(state), scored_result(state, checkpoint))
     return replace(field, name="Errors")
@@ -53,7 +53,6 @@ def errors(state: State, checkpoint: str, progress: Progress) -> Field:
     "Disagreement",
     needs=(has_counterpart,),
     uses=(*_PAIR, "vocabulary"),
-    sweeps=True,
 )
 def disagreement(state: State, checkpoint: str, progress: Progress) -> Field:
     other = counterpart(state, checkpoint)
@@ -66,7 +65,6 @@ def disagreement(state: State, checkpoint: str, progress: Progress) -> Field:
     "Fixed or broken",
     needs=(has_truth, has_counterpart, _both_can_be_scored),
     uses=(*_PAIR, "truth"),
-    sweeps=True,
 )
 def fixed_or_broken(state: State, checkpoint: str, progress: Progress) -> Field:
     other = counterpart(state, checkpoint)
@@ -80,7 +78,6 @@ def fixed_or_broken(state: State, checkpoint: str, progress: Progress) -> Field:
     "Attention difference",
     needs=(has_counterpart, _both_have_attention),
     uses=(*_PAIR, "stage"),
-    sweeps=True,
     colormap="coolwarm",
     centred=True,
 )

@@ -25,7 +25,6 @@ class FieldKind:
     uses: tuple[str, ...] = ()  # State attributes that the values depend on, besides the room;
     # "checkpoint" stands for the given checkpoint's result
     slow: bool = False  # computed in a job
-    sweeps: bool = False  # likewise in a large room, since it passes over every point
     colormap: str = "viridis"
     limits: tuple[float, float] | None = None  # else a robust range of the values
     centred: bool = False  # the range is symmetric about zero
@@ -182,7 +181,6 @@ def density(state: State, checkpoint: str, progress: Progress) -> Field:
     "Network density",
     needs=(has_run,),
     uses=("checkpoint", "level"),
-    sweeps=True,
     density=True,
 )
 def network_density(state: State, checkpoint: str, progress: Progress) -> Field:
@@ -196,7 +194,6 @@ def network_density(state: State, checkpoint: str, progress: Progress) -> Field:
     "IAM attention",
     needs=(has_attention,),
     uses=("checkpoint", "stage", "channel"),
-    sweeps=True,
     colormap="plasma",
 )
 def attention(state: State, checkpoint: str, progress: Progress) -> Field:

@@ -1,9 +1,8 @@
 """Which points a pane shows, and in what colours. The same for the screen, picking and export."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,13 +12,10 @@ from danet.data.fields import Field
 from .camera import Box
 from .cutaway import in_the_way
 from .fields import labels_key
-from .room import Room
 from .scale import NO_VALUE, Scale, look_up, rgba, scale_of
-from .snapshot import Pane, Selection
+from .snapshot import Pane, Selection, State
 from .theme import Theme
-
-if TYPE_CHECKING:
-    from .studio import Studio
+from .upright import UprightScan
 
 Points = np.ndarray | slice
 EVERY = slice(None)
@@ -48,7 +44,7 @@ NOTHING_HIDDEN = Hiding()
 class Look:
     """Equal looks draw equal points. Its methods cost time only for the points asked about."""
 
-    room: Room
+    room: UprightScan
     field: Field
     scale: Scale | None  # for a field of numbers
     hiding: Hiding
@@ -108,17 +104,16 @@ def _standing_out(colors: np.ndarray, theme: Theme) -> np.ndarray:
     return colors
 
 
-def look_of(studio: "Studio", pane: Pane) -> Look:
+def look_of(state: State, pane: Pane, find: Callable[[str, str], Field | None]) -> Look:
     """While the pane's field is missing or being computed, the scan's own colours stand in."""
-    state = studio.state
     keys = (pane.field, "rgb", "height")
-    key, field = next((k, f) for k in keys if (f := studio.field(k, pane.checkpoint)))
+    key, field = next((k, f) for k in keys if (f := find(k, pane.checkpoint)))
     scale = None
     if field.classes is None and field.values.ndim == 1:
         # Panes that show one kind of field share a range, or their colours could not be compared.
-        alike = (studio.field(key, other.checkpoint) for other in state.panes if other.field == key)
+        alike = (find(key, other.checkpoint) for other in state.panes if other.field == key)
         scale = scale_of(state, key, *dict.fromkeys(filter(None, (*alike, field))))
-    labels = studio.field(labels_key(state, key, pane.checkpoint), pane.checkpoint)
+    labels = find(labels_key(state, key, pane.checkpoint), pane.checkpoint)
     class_fields = (field if field.classes else None, labels)
     look = Look(
         room=state.opened,

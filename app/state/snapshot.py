@@ -15,8 +15,8 @@ from danet.editing.vocabulary import Vocabulary
 
 from .camera import Box, Camera
 from .checkpoints import classifies
-from .room import Room
 from .theme import LIGHT, Theme
+from .upright import UprightScan
 
 if TYPE_CHECKING:
     from danet.models.segmentation import Segmentation
@@ -56,7 +56,7 @@ class Selection:
 class State:
     """Being immutable, a State can be handed to a job as it is."""
 
-    room: Room | None = None
+    room: UprightScan | None = None
     truth: Field | None = None  # true classes; read these, not the scan's labels
     corrections: Corrections = field(default_factory=Corrections.none)  # `truth` includes them
     results: Mapping[str, "Segmentation"] = field(default_factory=dict)  # by checkpoint
@@ -66,6 +66,7 @@ class State:
 
     checkpoints: tuple[str, ...] = ()  # shipped, then the user's
     device: str = "auto"
+    gpus: Mapping[str, str | None] = field(default_factory=dict)  # and why one cannot be used
     thorough: bool = False
     even_if_no_room: bool = False
 
@@ -79,6 +80,7 @@ class State:
     eye_dome: bool = True
     underlay: bool = False  # the scan's colours show through classes
     theme: Theme = LIGHT
+    theme_choice: str = "system"
 
     bandwidth: float = 0.1  # metres
     log_density: bool = False
@@ -97,7 +99,7 @@ class State:
     measured: tuple[int, ...] = ()  # up to two points
 
     @property
-    def opened(self) -> Room:
+    def opened(self) -> UprightScan:
         """The room, for code that runs only while one is open."""
         assert self.room is not None
         return self.room

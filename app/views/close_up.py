@@ -1,16 +1,15 @@
 """The picked point's neighbours, enlarged and seen from the panes' direction."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from ..services.studio import Studio
 from ..state.camera import Box, vector
 from ..state.neighbours import Neighbours
-from ..state.studio import Studio
 from .marks import MARGIN, Marks
 
 _DUST = 3000  # points of the scan that are drawn around the neighbours
@@ -32,12 +31,7 @@ class CloseUp(QWidget):
         self.neighbours = neighbours
         self.setVisible(neighbours is not None)
         if neighbours:
-            find = partial(_around, self._studio.state.opened.positions, neighbours)
-            self._studio.sweep("close-up", find, self._show_dust)
-        self.update()
-
-    def _show_dust(self, positions: np.ndarray) -> None:
-        self._around = positions
+            self._around = _around(self._studio.state.opened.positions, neighbours)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -11,9 +11,9 @@ from pyvistaqt import QtInteractor
 
 from danet.progress import Progress
 
-from ..state.studio import Studio
+from ..services.studio import Studio
 from ..state.theme import LIGHT
-from ..turn import Turn
+from ..widgets.deferred import DeferredCall
 from .pane import PaneView
 from .picture import PRINT_WIDTH, draw_picture, looks_to_print, places
 from .tiles import Tiler
@@ -42,13 +42,13 @@ class PaneGrid(QFrame):
         self._cells = QGridLayout(self)
         self._cells.setSpacing(1)
         self._cells.setContentsMargins(0, 0, 0, 0)
-        self._turn = Turn(self, self._draw_a_step)
+        self._redraw = DeferredCall(self, self._draw_a_step)
         studio.changed.connect(self._follow)
         self._follow({"panes"})
 
     @property
     def settled(self) -> bool:
-        return not self._turn.isActive() and all(pane.viewport.settled for pane in self.panes)
+        return not self._redraw.isActive() and all(pane.viewport.settled for pane in self.panes)
 
     def picture(self) -> Callable[[Progress], QImage]:
         """A job that draws the panes as they are framed now, at print resolution and on white."""
@@ -93,7 +93,7 @@ class PaneGrid(QFrame):
             for viewport in [each for each in waiting if each.share_is_due] or waiting[:1]:
                 viewport.steps.pop(0)()
         if any(pane.viewport.steps for pane in self.panes):
-            self._turn.ask()
+            self._redraw.request()
 
     def _set_count(self, count: int) -> None:
         if count == len(self.panes):
@@ -108,9 +108,9 @@ class PaneGrid(QFrame):
             pane = PaneView(self._studio, len(self.panes))
             pane.setParent(self)
             pane.hide()
-            pane.viewport.has_steps.connect(self._turn.ask)
+            pane.viewport.has_steps.connect(self._redraw.request)
             self.panes.append(pane)
-        self._turn.ask()
+        self._redraw.request()
 
     def _arrange(self) -> None:
         """A step of its own, since Qt draws a pane at once when its size changes."""

@@ -1,6 +1,5 @@
 """The clear sheet over a viewport: it carries the marks and takes the mouse."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -21,13 +20,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QWidget
 
+from ..services.editor import palette
+from ..services.growing import GROWING_TOOLS, grow
+from ..services.studio import Studio
 from ..state.camera import vector
-from ..state.editor import palette
-from ..state.growing import GROWING_TOOLS, grow
 from ..state.look import Look
 from ..state.picking import draw_stroke, point_at, points_inside, points_under
 from ..state.shapes import verdict
-from ..state.studio import Studio
 from .marks import Marks
 from .scene import dot_size
 
@@ -114,14 +113,14 @@ class Overlay(QWidget):
             self._trail.append(event.position())
             self._select(event.modifiers())
         elif self._trail and not self._dragging and event.button() == _Button.LeftButton:
-            self._at_point(event.position(), partial(self._click, event.modifiers()))
+            self._click(event.modifiers(), self._point_at(event.position()))
         self._trail, self._dragging = [], False
         self.update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """Turn about the point from now on."""
         if self._studio.state.tool == "orbit":
-            self._at_point(event.position(), self._turn_about)
+            self._turn_about(self._point_at(event.position()))
         self.mousePressEvent(event)
         self._dragging = self._studio.state.tool == "orbit"  # so that letting go is no click
 
@@ -145,10 +144,9 @@ class Overlay(QWidget):
         camera = self._studio.state.camera
         self._studio.update(camera=camera.zoomed(factor, at.x(), at.y(), self.extent))
 
-    def _at_point(self, at: QPointF, use: Callable[[int | None], None]) -> None:
+    def _point_at(self, at: QPointF) -> int | None:
         assert self.look
-        view = self.look, self._studio.state.camera, self.extent
-        self._studio.gesture(partial(point_at, *view, at, self._dot), use)
+        return point_at(self.look, self._studio.state.camera, self.extent, at, self._dot)
 
     @property
     def _dot(self) -> float:
@@ -182,11 +180,10 @@ class Overlay(QWidget):
         state = self._studio.state
         view = self.look, state.camera, self.extent
         if state.tool == "brush":
-            find, where = partial(points_under, *view, self._trail, state.brush, self._dot), "under"
+            mask, where = points_under(*view, self._trail, state.brush, self._dot), "under"
         else:
-            find, where = partial(points_inside, *view, self._outline()), "inside"
-        take = partial(_take, self._studio, state.painting, f"{where} the {state.tool}", keys)
-        self._studio.gesture(find, take)
+            mask, where = points_inside(*view, self._outline()), "inside"
+        _take(self._studio, state.painting, f"{where} the {state.tool}", keys, mask)
 
     def _show_tool(self) -> None:
         state = self._studio.state
@@ -204,7 +201,7 @@ def _take(
     selection = studio.state.selection
     takes_away = keys & (_Key.ControlModifier | _Key.AltModifier)
     if paint and paint in palette(studio.state).names:
-        studio.editor.label(partial(np.flatnonzero, mask), None if takes_away else paint)
+        studio.editor.label(np.flatnonzero(mask), None if takes_away else paint)
     elif selection and keys & _Key.ShiftModifier:
         studio.select(selection.mask | mask, "several parts")
     elif not takes_away:

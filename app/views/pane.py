@@ -6,11 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from ..panels.card import CheckpointChoice
-from ..panels.widgets import Choice, boxed, column, plain_tip, row, set_style_property
+from ..services.studio import Studio
 from ..state.fields import field_keys, kind_of
-from ..state.look import look_of
-from ..state.studio import Studio
+from ..widgets.card import CheckpointChoice
+from ..widgets.parts import Choice, boxed, column, plain_tip, row, set_style_property
 from .overlay import Overlay
 from .viewport import Viewport
 
@@ -36,7 +35,7 @@ class PaneView(QWidget):
         self.viewport, self.overlay = Viewport(studio), Overlay(studio, index)
         self.viewport.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.overlay.setMinimumSize(140, 100)
-        self.viewport.hide()  # until its first step: making a GL context takes a turn of its own
+        self.viewport.hide()  # until its first step: making a GL context is a step of its own
         stack = QGridLayout()
         stack.addWidget(self.viewport, 0, 0)
         stack.addWidget(self.overlay, 0, 0)
@@ -62,14 +61,13 @@ class PaneView(QWidget):
     def show_cloud(self, moved: bool) -> None:
         studio, old = self._studio, self.overlay.look
         pane = studio.state.panes[self._index]
-        look = look_of(studio, pane)
+        look = studio.fields.look(pane)
         notice = studio.missing(pane.field, pane.checkpoint)
         if notice is None and studio.field(pane.field, pane.checkpoint) is None:
             notice = f"Computing {kind_of(pane.field).title}…"
             if old and old.room is look.room and self._shown_key == pane.field:
                 # While a slider moves, the last values are a better stand-in than plain colour.
                 notice = None
-            if old and old.room is look.room and (kind_of(pane.field).sweeps or notice is None):
                 hiding = replace(look.hiding, fields=old.hiding.fields)
                 look = replace(look, field=old.field, scale=old.scale, hiding=hiding)
         self._shown_key = "" if notice else pane.field

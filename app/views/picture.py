@@ -19,12 +19,12 @@ from danet.errors import DanetError, FileError
 from danet.io.targets import saving
 from danet.progress import Progress, silent
 
+from ..services.studio import Studio
 from ..state.checkpoints import titles
 from ..state.fields import kind_of
-from ..state.look import Look, class_entries, is_hidden, look_of
+from ..state.look import Look, class_entries, is_hidden
 from ..state.picking import Size
 from ..state.snapshot import Pane, State
-from ..state.studio import Studio
 from ..state.theme import Theme
 from .marks import MARGIN, Marks
 from .tiles import Tiler
@@ -44,7 +44,7 @@ def looks_to_print(studio: Studio, theme: Theme) -> list[Look]:
         if studio.field(pane.field, pane.checkpoint) is None:
             reason = studio.missing(pane.field, pane.checkpoint) or "It is still being computed."
             raise DanetError(f"{kind_of(pane.field).title} cannot be drawn. {reason}")
-    return [replace(look_of(studio, pane), theme=theme) for pane in studio.state.panes]
+    return [replace(studio.fields.look(pane), theme=theme) for pane in studio.state.panes]
 
 
 def draw_picture(

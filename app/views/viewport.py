@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtCore import QTimer, Signal
 from pyvistaqt import QtInteractor
 
+from ..services.studio import Studio
 from ..state.look import Look
 from ..state.picking import frontmost
-from ..state.studio import Studio
 from .scene import Scene, dot_size, whole_pixels
 
 _STILL_AFTER = 180  # milliseconds
@@ -44,7 +44,7 @@ class Viewport(QtInteractor):
         self._look: Look | None = None
         self._sampled: tuple[Look, int] | None = None  # what the scene holds, if that is a share
         self._camera = studio.state.camera
-        self.steps: list[Callable[[], None]] = []  # of drawing; its grid gives each a turn
+        self.steps: list[Callable[[], None]] = []  # of drawing; its grid runs one at a time
         self.settled = True  # the picture is in full detail
         self._still = QTimer(self, singleShot=True, interval=_STILL_AFTER)
         self._still.timeout.connect(self.refine)

@@ -5,8 +5,13 @@ import pytest
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
-from app.application import prepare_gl
-from app.state.studio import Studio
+import danet
+from app.services.studio import Studio
+from app.shell.process import prepare_gl
+from app.state.upright import UprightScan
+from danet.geometry.orientation import find_orientation
+from tests.analysis.conftest import plain, renamed  # noqa: F401  # fixtures
+from tests.analysis.samples import room
 
 prepare_gl()
 
@@ -66,3 +71,41 @@ def answer_dialog(qapp):
             dialog.reject()
 
     return lambda path: QTimer.singleShot(0, lambda: type_in(path))
+
+
+@pytest.fixture(scope="session")
+def results(renamed, plain):  # noqa: F811
+    return {name: danet.segment(room(), name) for name in ("s3dis", renamed, plain)}
+
+
+@pytest.fixture
+def segmented(studio, results):
+    """The studio with the sample room and its three results; the one pane is s3dis's."""
+
+    def open_room(scan=None):
+        studio.update(checkpoints=tuple(results))
+        studio.show_room(UprightScan.of(scan or room(), find_orientation(room())))
+        studio.update(results=results)
+        studio.compare(["s3dis"])
+
+    studio.reopen = open_room
+    open_room()
+    return studio
+
+
+@pytest.fixture
+def show(qtbot, studio, settle):
+    """Call it with a panel's class to get that panel on the screen, as narrow as in the dock."""
+
+    kept = []
+
+    def show(panel_class):
+        kept.append(panel := panel_class(studio))
+        qtbot.addWidget(panel)
+        panel.resize(340, 520)
+        with qtbot.waitExposed(panel):
+            panel.show()
+        settle()
+        return panel
+
+    return show

@@ -54,7 +54,7 @@ def test_the_window_has_a_program_of_its_own_that_needs_no_console(scans, monkey
         opened.extend(paths)
         return 0
 
-    monkeypatch.setattr("app.application.run_window", run_window)
+    monkeypatch.setattr("app.shell.application.run_window", run_window)
     with pytest.MonkeyPatch.context() as patch:
         for name, value in ("platform", "win32"), ("stdout", None), ("stderr", None):
             patch.setattr(sys, name, value)

@@ -9,11 +9,12 @@ import pytest
 import torch
 
 import danet
+from app.services.drafts import Drafts
+from app.services.workspace import holds_unseen_corrections, load_workspace
 from app.state.camera import Box, Camera
-from app.state.drafts import Drafts
-from app.state.room import Overrides, Room
 from app.state.snapshot import Pane, State
-from app.state.workspace import holds_unseen_corrections, load_workspace
+from app.state.upright import Overrides
+from app.state.upright import UprightScan as Room
 from danet.geometry.orientation import Orientation
 from danet.runtime import devices
 from danet.training.watch import Watch

@@ -6,15 +6,14 @@ from PySide6.QtCore import QObject
 
 from app.state import fields
 from app.state.camera import Camera
-from app.state.look import look_of
-from app.state.room import Room
+from app.state.upright import UprightScan
 from danet.data.fields import Field
 from danet.data.scan import Scan
 from danet.geometry.orientation import Orientation
 
 
 def room_of(xyz, **details):
-    return Room.of(Scan.from_points(np.asarray(xyz, float), **details), Orientation())
+    return UprightScan.of(Scan.from_points(np.asarray(xyz, float), **details), Orientation())
 
 
 def test_the_cutaway_opens_an_l_shaped_room(studio):
@@ -38,7 +37,7 @@ def test_the_cutaway_opens_an_l_shaped_room(studio):
     ]
     names = np.concatenate([[name] * len(points) for name, points in clouds])
     studio.show_room(room_of(np.concatenate([points for _, points in clouds])))
-    shown = names[look_of(studio, studio.state.pane).visible()]
+    shown = names[studio.fields.look(studio.state.pane).visible()]
     for name, share in {"floor": 1, "far": 1, "table": 1, "near": 0, "ceiling": 0}.items():
         assert (shown == name).sum() / (names == name).sum() == pytest.approx(share, abs=0.01), name
     assert studio.state.camera.distance < 30
@@ -49,17 +48,17 @@ def test_the_cutaway_opens_an_l_shaped_room(studio):
     [[(1, 2, 3)], [(1, 2, 3)] * 50, [(x, 0, 0) for x in range(50)], [(0, 0, 0), (1e6, 1e6, 9e5)]],
 )
 def test_degenerate_scans_can_be_drawn(studio, xyz):
-    studio.show_room(Room.upright(Scan.from_points(np.array(xyz, float))))
-    look = look_of(studio, studio.state.pane)
+    studio.show_room(UprightScan.upright(Scan.from_points(np.array(xyz, float))))
+    look = studio.fields.look(studio.state.pane)
     assert look.colors(look.visible()).shape == (len(xyz), 4)
     assert np.isfinite(studio.state.camera.project(look.room.positions, (600, 400))).all()
 
 
 def test_a_files_own_columns_are_fields_and_what_is_no_number_is_grey(studio):
     scan = Scan(np.eye(3, dtype=np.float32), fields={"heat": np.array([1, np.nan, 3])})
-    studio.show_room(Room.of(scan, Orientation()))
+    studio.show_room(UprightScan.of(scan, Orientation()))
     studio.set_pane(field="file:heat")
-    colors = look_of(studio, studio.state.pane).colors(np.arange(3))
+    colors = studio.fields.look(studio.state.pane).colors(np.arange(3))
     assert colors[:, :3].tolist() == [[68, 1, 84], [140, 140, 140], [253, 231, 36]]
 
 

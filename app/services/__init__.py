@@ -1,0 +1,1 @@
+"""What changes the state or works from it: jobs, editing, workspaces, export, fine-tuning."""

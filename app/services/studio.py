@@ -1,0 +1,246 @@
+"""The store with what the user can ask of it: opening scans and running checkpoints on them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Signal
+
+from danet.data.fields import Field
+from danet.editing.corrections import Corrections
+from danet.errors import DanetError
+from danet.io import find_scans
+from danet.progress import Progress
+
+from ..state.checkpoints import checkpoint_title, classifies
+from ..state.fields import kind_of
+from ..state.snapshot import MAX_PANES, Pane, State, without
+from ..state.store import Store, with_pane
+from ..state.upright import Overrides, UprightScan
+from .editor import Editor
+from .field_cache import FieldCache
+from .jobs import Jobs
+from .running import Classifications, Segmentations, run_checkpoints
+
+if TYPE_CHECKING:
+    from danet.models.shapes import Classification
+
+
+class Studio(Store):
+    opened = Signal(object)  # the path of a scan, folder or workspace
+    scan_moved = Signal(object)  # a ScanMovedError
+    saving = Signal()  # a save begins, so what went wrong with an earlier one is past
+
+    def __init__(self, checkpoints: Sequence[str] = ()) -> None:
+        """The first of `checkpoints` is the one that Segment runs."""
+        first = Pane(checkpoint=checkpoints[0] if checkpoints else "")
+        super().__init__(State(checkpoints=tuple(checkpoints), panes=(first,)))
+        self._ran_thorough = False  # how the held results were made
+        self.jobs = Jobs()
+        self.jobs.failed.connect(self.failed)
+        self.fields = FieldCache(self, self.jobs)
+        self.editor = Editor(self, self.jobs, self.fields)
+        self.may_leave: Callable[[], bool] = lambda: True  # the window asks about unsaved work
+
+    def field(self, key: str | None = None, checkpoint: str | None = None) -> Field | None:
+        """A field, by default the active pane's. None if it is missing or still being computed."""
+        return self.fields.find(
+            key or self.state.pane.field, checkpoint or self.state.pane.checkpoint
+        )
+
+    def missing(self, key: str | None = None, checkpoint: str | None = None) -> str | None:
+        """Why `field` gives None, unless that is only because it is still being computed."""
+        pane = self.state.pane
+        found = self.fields.look_up(key or pane.field, checkpoint or pane.checkpoint)
+        return found if isinstance(found, str) else None
+
+    def cancel_job(self) -> None:
+        """Stop the job that the status bar shows."""
+        if shown := self.jobs.shown:
+            self.jobs.cancel(shown[-1].key)
+            self.noticed.emit("Cancelled")
+
+    def open(self, path: Path, *more: Path) -> None:
+        """Open a scan, or list several and open the first. If that fails, the open one stays."""
+
+        def read(progress: Progress) -> tuple[list[Path], UprightScan | DanetError]:
+            scans = find_scans([path, *more])
+            try:
+                room = UprightScan.read(scans[0] if len(scans) > 1 else path, None, progress)
+            except DanetError as error:
+                return scans, error
+            self.editor.upgrade_drafts(room)
+            return scans, room
+
+        def show(found: tuple[list[Path], UprightScan | DanetError]) -> None:
+            scans, room = found
+            if isinstance(room, UprightScan) and not self.may_leave():
+                return
+            if len(scans) > 1:
+                self.update(folder=tuple(scans))
+            if isinstance(room, UprightScan):
+                self.show_room(room)
+                self.opened.emit(path)
+            else:
+                self.failed.emit(str(room))
+
+        self.jobs.start("open", read, show, title=f"Opening {path.name}")
+
+    def open_workspace(self, path: Path, scan_path: Path | None = None) -> None:
+        """`scan_path` is where the workspace's scan went, if it has moved."""
+        from .workspace import Restored, ScanMovedError, load_workspace
+
+        if not self.may_leave():  # before reading, since the answer may save to this very file
+            return
+        checkpoints, asked_about = self.state.checkpoints, self.state.corrections
+
+        def read(progress: Progress) -> Restored | ScanMovedError:
+            try:
+                found = load_workspace(path, checkpoints, progress, scan_path)
+            except ScanMovedError as error:
+                return error
+            self.editor.upgrade_drafts(found.room)
+            return found
+
+        def show(found: Restored | ScanMovedError) -> None:
+            if isinstance(found, ScanMovedError):
+                self.scan_moved.emit(found)
+                return
+            if self.state.corrections is not asked_about:  # corrected while this was read
+                self.open_workspace(path, scan_path)
+                return
+            self.show_room(found.room, **found.settings)
+            # Saving over a workspace would lose the corrections that could not be taken from it.
+            self.opened.emit(path if found.has_its_corrections else found.room.scan.path)
+            if found.warnings:
+                self.warned.emit(" ".join(found.warnings))
+            if found.segmented:
+                self.segment(found.segmented, reveal=False)
+
+        self.jobs.start("open", read, show, title=f"Opening {path.name}")
+
+    def reorient(self, overrides: Overrides) -> None:
+        """Stand the open scan upright anew. Its results rested on the old way, so they go."""
+        scan, title = self.state.opened.scan, f"Turning {self.state.opened.scan.name}"
+        self.jobs.start(
+            "open", lambda _: UprightScan.upright(scan, overrides), self._stand, title=title
+        )
+
+    def use_s3dis_labels(self) -> None:
+        """The user says that the numbers in the open scan's file are S3DIS's classes."""
+        room = self.state.opened.with_s3dis_labels()
+        panes = with_pane(self.state.panes, self.state.active_pane, field="truth")
+        self.jobs.cancel("segment")  # whose result would bring the room back as it was
+        self.update(room=room, truth=self.state.corrections.truth_of(room.scan), panes=panes)
+
+    def _stand(self, room: UprightScan, *keeping: str) -> None:
+        """Show the open scan in another pose."""
+        kept = ("corrections", "truth", "selection", *keeping)
+        self.show_room(room, **{name: getattr(self.state, name) for name in kept})
+
+    def show_room(self, room: UprightScan, **settings: Any) -> None:
+        """Replace the room and reset what belonged to the old one, unless `settings` give it."""
+        self.jobs.cancel("segment")
+        scan, state = room.scan, self.state
+        panes = state.panes
+        if len(panes) == 1 and scan.path not in state.folder:
+            panes = (replace(panes[0], field="height" if scan.colors is None else "rgb"),)
+        camera = room.view("home", state.camera, self._pane_aspect, cut=state.cutaway)
+        self._framed = "home", camera
+        vocabulary = state.vocabulary if scan.path in state.folder else None
+        corrections = settings.get("corrections") or Corrections.none(len(room), vocabulary)
+        is_new = corrections is not state.corrections
+        if is_new:
+            self.editor.start_from(corrections)
+        fresh: dict[str, Any] = {
+            "corrections": corrections,
+            "truth": corrections.truth_of(scan),
+            "paint": None,
+            "results": {},
+            "classified": {},
+            "even_if_no_room": False,
+            "panes": panes,
+            "camera": camera,
+            "clip_box": None,
+            "hidden_classes": state.hidden_classes if scan.path in state.folder else frozenset(),
+            "selection": None,
+            "picked": None,
+            "measured": (),
+        }
+        self.update(room=room, **fresh | settings)
+        if is_new:
+            self.editor.recover()
+
+    def segment(self, checkpoints: Sequence[str] | None = None, reveal: bool = True) -> None:
+        """Run `checkpoints`, by default the panes'. `reveal` sees to it that a pane shows it."""
+        state = self.state
+        chosen = checkpoints or state.compared
+        if state.thorough != self._ran_thorough:  # a comparison needs results that are made alike
+            again = (name for name in state.compared if name in state.results)
+            chosen = list(dict.fromkeys((*chosen, *again)))
+        if state.opened.orientation.doubt and not state.even_if_no_room:  # the window says why
+            chosen = list(filter(classifies, chosen))
+        if not chosen:
+            return
+
+        def show(found: tuple[UprightScan, Segmentations, Classifications]) -> None:
+            room, results, classified = found
+            if room is not self.state.room:
+                self._stand(room, "classified", "panes", "even_if_no_room")
+            panes = self.state.panes
+            shown = any("checkpoint" in kind_of(pane.field).uses for pane in panes)
+            if reveal and not shown and self.state.pane.checkpoint not in classified and results:
+                panes = with_pane(panes, self.state.active_pane, field="prediction")
+            held = self.state.results
+            if results and state.thorough != self._ran_thorough:
+                held, self._ran_thorough = {}, state.thorough
+            self.update(
+                # A checkpoint's file may have been replaced by one for the other task.
+                results=without(held, *classified) | results,
+                classified=without(self.state.classified, *results) | classified,
+                panes=panes,
+            )
+            if results:
+                seconds = sum(result.seconds for result in results.values())
+                device = next(iter(results.values())).device
+                self.noticed.emit(f"Segmented {len(room):,} points in {seconds:.1f} s on {device}")
+            else:
+                self._show_shape(classified[chosen[0]])
+
+        titles = ", ".join(map(checkpoint_title, chosen))
+        verb = "Classifying" if all(map(classifies, chosen)) else "Segmenting"
+        run = partial(run_checkpoints, state, chosen)
+        self.jobs.start("segment", run, show, title=f"{verb} with {titles}")
+
+    def _show_shape(self, result: "Classification") -> None:
+        state = self.state
+        self.noticed.emit(f"Classified as {result.name} in {1000 * result.seconds:.0f} ms")
+        self.update(
+            panes=tuple(
+                replace(pane, field="network_density")
+                if pane.checkpoint in state.classified and self.missing(pane.field, pane.checkpoint)
+                else pane
+                for pane in state.panes
+            )
+        )
+
+    def compare(self, checkpoints: Sequence[str]) -> None:
+        """Put checkpoints side by side, and run those that have no result yet."""
+        chosen = checkpoints[:MAX_PANES]
+        panes = (Pane("network_density" if classifies(c) else "prediction", c) for c in chosen)
+        self.update(panes=tuple(panes), active_pane=0)
+        self._segment_the_rest()
+
+    def choose_checkpoint(self, checkpoint: str, index: int | None = None) -> None:
+        """Give a pane a checkpoint. If the room has been segmented, that one runs too."""
+        self.set_pane(index, checkpoint=checkpoint)
+        alike = self.state.classified if classifies(checkpoint) else self.state.results
+        if alike or self.jobs.running("segment"):
+            self._segment_the_rest()
+
+    def _segment_the_rest(self) -> None:
+        waiting = [name for name in self.state.compared if name not in self.state.ran]
+        if waiting and self.state.room:
+            self.segment(waiting)

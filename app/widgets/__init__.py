@@ -1,0 +1,1 @@
+"""What panels, charts and views share."""
