@@ -55,7 +55,7 @@ def build_pyramid(
 
     def level(tree: Tree, positions: np.ndarray, counts: np.ndarray, spacing: float) -> Level:
         neighbours, distances = geometry.search(tree, positions, settings.neighbours)
-        density = _density(neighbours, distances, counts, spacing, settings)
+        density = network_density(neighbours, distances, counts, spacing, settings)
         return Level(spacing, (len(positions),), positions, neighbours, density)
 
     levels, links = [level(tree, positions, counts, settings.spacings[0])], []
@@ -68,7 +68,7 @@ def build_pyramid(
     return Pyramid(tuple(levels), tuple(links)), order
 
 
-def _density(
+def network_density(
     neighbours: np.ndarray,
     distances: np.ndarray,
     counts: np.ndarray,
