@@ -42,6 +42,12 @@ def train(
         list[str] | None,
         Option(metavar="SET=PATH", help="Held-out scans to score for the card. May be repeated."),
     ] = None,
+    validate_every: Annotated[
+        int | None, Option(min=1, metavar="STEPS", help="Score those sets as it goes, too.")
+    ] = None,
+    snapshot_every: Annotated[
+        int | None, Option(min=1, metavar="STEPS", help="Keep checkpoints along the way.")
+    ] = None,
     calibrate: Annotated[
         list[Path] | None,
         Option(metavar="PATH", help="Held-out scans to calibrate confidence on. May be repeated."),
@@ -51,6 +57,10 @@ def train(
     ] = None,
     class_list: options.ClassListOption = None,
     label_field: options.LabelFieldOption = None,
+    units: options.UnitsOption = None,
+    up: options.UpOption = None,
+    tilt: options.TiltOption = None,
+    floor: options.FloorOption = None,
     device: options.DeviceOption = "auto",
     force: options.ForceOption = False,
 ) -> None:
@@ -81,6 +91,13 @@ def train(
             tensorboard=tensorboard,
             calibrate=calibrate or (),
             validate=sets,
+            validate_every=validate_every,
+            on_validation=lambda step, scores: _say_scores(scores, f"Step {step:,}, "),
+            snapshot_every=snapshot_every,
+            units=units,
+            up=up,
+            tilt=tilt,
+            floor=floor,
             class_list=class_list,
             label_field=label_field,
             device=device,
@@ -92,10 +109,14 @@ def train(
     say(f"{output}: {last.step:,} steps, {last.accuracy:.1%} right on the last training batches")
     if card.chosen_step:
         say(f"Kept the weights of step {card.chosen_step:,}, the best on the held-out shapes")
-    for name, scores in card.scores.items():
+    _say_scores(card.scores)
+    if card.terms:
+        say(f"Terms: {card.terms}")
+
+
+def _say_scores(sets: dict[str, dict[str, float]], opening: str = "") -> None:
+    for name, scores in sets.items():
         shown = (
             f"{100 * value:.1f} {_SHOWN[key]}" for key, value in scores.items() if key in _SHOWN
         )
-        say(f"{name}: {', '.join(shown)}")
-    if card.terms:
-        say(f"Terms: {card.terms}")
+        say(f"{opening}{name}: {', '.join(shown)}")

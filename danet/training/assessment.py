@@ -57,7 +57,14 @@ def _results(
 ) -> Iterator[tuple[Scan, Segmentation]]:
     run = partial(segment, checkpoint=checkpoint, device=device, even_if_no_room=True)
     for scan in scans:
-        if scan.labels is None and nyu.FIELD in scan.fields:
-            yield nyu.with_truth(scan), run(scan, orientation=Orientation())
-        else:
-            yield labelled(scan), run(scan, orientation=orient(scan))
+        orientation = Orientation() if _is_view(scan) else orient(scan)
+        yield with_truth(scan), run(scan, orientation=orientation)
+
+
+def with_truth(scan: Scan) -> Scan:
+    """`scan` with the labels on which it is scored. One without any is refused."""
+    return nyu.with_truth(scan) if _is_view(scan) else labelled(scan)
+
+
+def _is_view(scan: Scan) -> bool:
+    return scan.labels is None and nyu.FIELD in scan.fields

@@ -29,7 +29,7 @@ def tensorboard_log(folder: str | PathLike[str] | None) -> Iterator[Log]:
 
     def log(step: int, figures: Mapping[str, float]) -> None:
         nonlocal writer
-        # A killed run has logged steps past its snapshot, which are now taken again.
+        # A killed run has logged steps past its last save, which are now taken again.
         writer = writer or SummaryWriter(Path(folder).absolute(), purge_step=step, flush_secs=10)
         for name, value in figures.items():
             writer.add_scalar(name, value, step)

@@ -26,7 +26,7 @@ from danet.training.log import Log, no_log
 from danet.training.loss import offset_loss, segmentation_loss
 from danet.training.optimizer import build_optimizers
 from danet.training.recipe import Schedule
-from danet.training.snapshot import Position, Weights, load_snapshot, save_snapshot
+from danet.training.resuming import Position, Weights, load_run, save_run
 from danet.training.watch import Watch
 
 # Shares of a run at which it is validated. Earlier, while the rate is high, a small held-out
@@ -123,27 +123,34 @@ class Trainer:
         return self.position.seconds / self.seconds
 
     def run(
-        self, snapshot: Path | None, identity: str, progress: Progress, log: Log = no_log
+        self,
+        resume_file: Path | None,
+        identity: str,
+        progress: Progress,
+        log: Log = no_log,
+        after_step: Callable[[int], None] | None = None,
     ) -> tuple[CurvePoint, ...]:
-        """Go on from `snapshot` if it exists, and keep it current. `identity` names the run."""
-        if snapshot and snapshot.exists():
+        """Go on from `resume_file` if it exists, and keep it current. `identity` names the run."""
+        if resume_file and resume_file.exists():
             with using(self.device):
-                state = load_snapshot(snapshot, identity, self.network, self.optimizers)
+                state = load_run(resume_file, identity, self.network, self.optimizers)
             self.position, self.best = state
         if len(set(self.processes.gather(self.position.step))) > 1:
             raise DanetError("To go on with a run, every machine must see its folder.")
 
         def save() -> None:
-            if snapshot and self.processes.is_main:
+            if resume_file and self.processes.is_main:
                 state = self.network, self.optimizers, self.position, self.best
                 # A full disk must not end a run that may yet be saved elsewhere.
                 with suppress(FileError), using(self.device):
-                    save_snapshot(snapshot, identity, *state)
+                    save_run(resume_file, identity, *state)
 
         self.watch.history = self.position.history
         saved = self.position.seconds
         with closing(self._steps(log)) as steps:
             for loss, accuracy in steps:
+                if after_step and self.processes.is_main:
+                    after_step(self.position.step)
                 try:
                     report = f"Step {self.position.step}, loss {loss:.2f}, accuracy {accuracy:.0%}"
                     progress(min(self.done, 1), report)

@@ -1,5 +1,6 @@
 """One run: its training set, its first phase, its trainer and its clock."""
 
+import copy
 import time
 import zlib
 from collections.abc import Sequence
@@ -29,6 +30,7 @@ from danet.training.data import Orient, Source, check_scans, room_training_set
 from danet.training.inheritance import inherit, start_new_classes
 from danet.training.log import tensorboard_log
 from danet.training.loop import Trainer
+from danet.training.monitor import Monitor
 from danet.training.recipe import Recipe, read_recipe
 from danet.training.retention import drawn_back, filled_in
 from danet.training.shapes import shape_training_set
@@ -51,6 +53,7 @@ class Run:
     watch: Watch | None
     logs: Path | None
     device: str
+    monitor: Monitor
 
     def learn(
         self, sources: Sequence[Source], progress: Progress, once: bool = False
@@ -70,29 +73,27 @@ class Run:
                 if read_card(self.output).run != card.run:
                     raise FileError(self.output, "is from another run; delete it to start anew")
                 return load_checkpoint(self.output)
+            self.monitor.check_free(self.output, card.run)
+            card = card.updated(terms=_with_terms_of(training_set.data_sets, card.terms))
             trainer = self._trainer(training_set, card, parent)
-            snapshot = self.output.with_name(f"{self.output.name}.resume") if self.resume else None
+            resume_file = Path(f"{self.output}.resume") if self.resume else None
+            as_it_is = partial(self._checkpoint, trainer, card)
+            after_step = partial(self.monitor.after, as_it_is=as_it_is, output=self.output, log=log)
             with drawn_back(trainer.network, recipe.retention.drawn_back):
-                curve = trainer.run(snapshot, card.run, part(progress, 0.03, 0.99), log)
+                trainer.run(resume_file, card.run, part(progress, 0.03, 0.99), log, after_step)
 
-        if recipe.half:
-            round_matrices(trainer.network)
-        card = card.updated(
-            curve=curve,
-            chosen_step=trainer.position.best_step,
-            schedule=recipe.schedule.model_dump(mode="json") | {"steps": trainer.position.step},
-            terms=_with_terms_of(training_set.data_sets, card.terms),
-        )
+        checkpoint = as_it_is().with_card(chosen_step=trainer.position.best_step)
         if training_set.calibrate:
-            card = card.updated(temperature=training_set.calibrate(trainer.network))
-        checkpoint = Checkpoint(self.output.stem, card, cast(Network, trainer.network))
+            checkpoint = checkpoint.with_card(
+                temperature=training_set.calibrate(checkpoint.network)
+            )
         if processes.is_main:
             try:
                 checkpoint.save(self.output)  # at once, so that a bad test cannot lose the run
             except FileError as error:
                 raise UnsavedCheckpoint(error, checkpoint) from error
-            if snapshot:
-                snapshot.unlink(missing_ok=True)
+            if resume_file:
+                resume_file.unlink(missing_ok=True)
             if training_set.tests:
                 testing = checkpoint, self.device, part(progress, 0.99, 1)
                 scores = {name: test(*testing) for name, test in training_set.tests.items()}
@@ -109,6 +110,16 @@ class Run:
         minutes = self.minutes and self.minutes / folds
         run = replace(self, output=path, logs=logs, minutes=minutes, started=time.monotonic())
         return run.learn(rooms, progress, once=self.resume)
+
+    def _checkpoint(self, trainer: Trainer, card: Card) -> Checkpoint:
+        """A copy of the network as it now is."""
+        with using(trainer.device):
+            network = cast(Network, copy.deepcopy(trainer.network).cpu().eval())
+        if self.recipe.half:
+            round_matrices(network)
+        schedule = self.recipe.schedule.model_dump(mode="json") | {"steps": trainer.position.step}
+        card = card.updated(curve=trainer.watch.curve, schedule=schedule)
+        return Checkpoint(self.output.stem, card, network)
 
     def _trainer(self, training_set: TrainingSet, card: Card, parent: Checkpoint | None) -> Trainer:
         schedule, device = self.recipe.schedule, choose_device(self.device)
@@ -166,7 +177,7 @@ class Run:
         check_scans([], [], first)
         logs, minutes = self.logs and self.logs / "pretraining", self.minutes and self.minutes / 2
         run = replace(self, recipe=first, output=path, logs=logs, minutes=minutes)
-        return run.learn([], progress)
+        return replace(run, monitor=Monitor()).learn([], progress)
 
 
 def _with_terms_of(data_sets: Sequence[str], terms: str) -> str:

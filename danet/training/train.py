@@ -2,14 +2,15 @@
 
 import math
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from danet.data.scan import Scan
 from danet.errors import DanetError, FileError
-from danet.geometry.orientation import find_orientation
+from danet.geometry.orientation import Axis, Units, find_orientation
 from danet.io import ClassListSource
 from danet.io.formats import format_of
 from danet.io.targets import check_target
@@ -18,9 +19,10 @@ from danet.models.checkpoint import Checkpoint, load_checkpoint
 from danet.models.device_choice import choose_device
 from danet.progress import Progress, part, silent
 from danet.runtime.process_group import join_process_group
-from danet.training.assessment import calibrated, scored
+from danet.training.assessment import calibrated, scored, with_truth
 from danet.training.data import Orient, Source, check_scans, scans_of
 from danet.training.folds import run_folds
+from danet.training.monitor import Monitor, SetScores
 from danet.training.recipe import Recipe, Retention, read_recipe
 from danet.training.run import Run
 from danet.training.watch import Watch
@@ -36,7 +38,14 @@ def train(
     started: float | None = None,
     calibrate: Source | Sequence[Source] = (),
     validate: Mapping[str, Source | Sequence[Source]] | None = None,
-    orient: Orient = find_orientation,
+    validate_every: int | None = None,
+    on_validation: Callable[[int, SetScores], None] | None = None,
+    snapshot_every: int | None = None,
+    units: Units | str | None = None,
+    up: Axis | str | None = None,
+    tilt: tuple[float, float] | None = None,
+    floor: float | None = None,
+    orient: Orient | None = None,
     class_list: ClassListSource | None = None,
     label_field: str | None = None,
     resume: bool = True,
@@ -51,7 +60,9 @@ def train(
     now. With `resume`, a run that was cancelled or killed goes on from `output` + ".resume" when it
     is called again. `watch` shows the curve so far, and can end the run early. `calibrate` and the
     named sets of `validate` are scans kept out of training: the first sets the temperature, the
-    others the card's scores.
+    others the card's scores. Every `validate_every` steps those are logged and given to
+    `on_validation`, and every `snapshot_every` steps a checkpoint is saved beside `output`.
+    `orient` gives each scan an orientation of its own, in place of `units` and the like.
     """
     started, output, processes = started or time.monotonic(), Path(output), join_process_group()
     choose_device(device := processes.device(device))
@@ -73,8 +84,26 @@ def train(
     inputs += [each for each in (*scans, *held_out) if isinstance(each, str | PathLike)]
     check_target(output, "checkpoint", inputs)
 
+    stated: dict[str, Any] = {"units": units, "up": up, "tilt": tilt, "floor": floor}
+    is_stated = any(value is not None for value in stated.values())
+    if is_stated and (recipe.takes_a_data_set or recipe.task != "rooms"):
+        raise DanetError("This recipe takes a data set as it is published, and no orientation.")
+    orient = orient or partial(find_orientation, **stated)
+    read = partial(scans_of, labelling=recipe.labelling, progress=silent)
+
+    def score(checkpoint: Checkpoint, progress: Progress = silent) -> SetScores:
+        return {
+            name: scored(checkpoint, read(sources, progress=progress), orient, device).summary()
+            for name, sources in sets.items()
+        }
+
+    monitor = Monitor(validate_every, snapshot_every, score if sets else None, on_validation)
+    for scan in read(held_out if validate_every else ()):
+        with_truth(scan)  # or one without labels would end the run halfway
     logs = Path(tensorboard) if tensorboard and processes.is_main else None
-    run = Run(recipe, parent, output, minutes, started, orient, resume, watch, logs, device)
+    run = Run(
+        recipe, parent, output, minutes, started, orient, resume, watch, logs, device, monitor
+    )
     end = 0.98 if held_out else 1
     if recipe.test_areas:
         learning = part(progress, 0, end)
@@ -82,14 +111,11 @@ def train(
     else:
         checkpoint = run.learn(scans, part(progress, 0, end))
     if processes.is_main and (held_out or recipe.test_areas):
-        read = partial(scans_of, labelling=recipe.labelling, progress=part(progress, end, 1))
+        scoring = part(progress, end, 1)
         if calibrate:
-            checkpoint = calibrated(checkpoint, read(calibrate), orient, device)
-        scores = {
-            name: scored(checkpoint, read(sources), orient, device).summary()
-            for name, sources in sets.items()
-        }
-        checkpoint = checkpoint.with_card(scores=checkpoint.card.scores | scores)
+            checkpoint = calibrated(checkpoint, read(calibrate, progress=scoring), orient, device)
+        scores = checkpoint.card.scores | score(checkpoint, scoring)
+        checkpoint = checkpoint.with_card(scores=scores)
         checkpoint.save(output)
     processes.wait()
     return checkpoint

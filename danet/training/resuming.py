@@ -29,7 +29,7 @@ class Position(BaseModel):
         return len(self.history)
 
 
-def save_snapshot(
+def save_run(
     path: Path,
     identity: str,
     network: nn.Module,
@@ -50,7 +50,7 @@ def save_snapshot(
         draft.write_bytes(save({k: v.cpu().contiguous() for k, v in tensors.items()}, metadata))
 
 
-def load_snapshot(
+def load_run(
     path: Path, identity: str, network: nn.Module, optimizers: Optimizers
 ) -> tuple[Position, Weights]:
     """Restores `network` and `optimizers`. Returns where the run stood, and its best weights."""
