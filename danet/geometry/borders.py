@@ -32,7 +32,7 @@ def likest_voxels(
     tones: tuple[np.ndarray, np.ndarray | None] = (
         (colors.astype(np.float32), voxel_colors) if colors is not None else (positions, centroids)
     )
-    weights = np.float32([_ALONG**-2, _OFF**-2, _COLOR**-2 if colors is not None else 0])
+    weights = np.array([_ALONG, _OFF, np.inf if colors is None else _COLOR], np.float32) ** -2
     chosen = np.empty_like(own)
     arrays = positions, centroids, *tones, normals, own, nearby, weights, chosen
     spread(_choose, len(own), *arrays, grain=4096)

@@ -13,6 +13,7 @@ from safetensors.torch import load, save
 from torch import nn
 
 from danet.data.classes import ClassList
+from danet.data.names import readable
 from danet.errors import CheckpointError, FileError
 from danet.io.targets import saving
 from danet.models import room_inputs, shape_inputs
@@ -120,7 +121,7 @@ def load_checkpoint(
         network.load_state_dict(weights)
     except RuntimeError as error:
         raise misfit from error
-    return Checkpoint(path.stem, card, network.eval())
+    return Checkpoint(readable(path.stem), card, network.eval())
 
 
 def _checksum(weights: dict[str, torch.Tensor]) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from danet.data.classes import INDOOR_CLASSES
 from danet.data.scan import Scan
 from danet.errors import DanetError
-from danet.simulator import lasers, meshing, snapshot, viewpoints, walking
+from danet.simulator import lasers, meshing, snapshot, walking
 from danet.simulator.blueprint import describe
 from danet.simulator.building import build
 from danet.simulator.catalog import library_folder, read_catalog
@@ -16,8 +16,6 @@ from danet.simulator.choices import KIND_SHARES, MAX_POINTS, Kind, Scanner, scan
 from danet.simulator.dice import Dice
 from danet.simulator.envelope import add_envelope, add_passages
 from danet.simulator.premises import Premises
-from danet.simulator.room import Room
-from danet.simulator.sampling import Sight
 from danet.simulator.street import add_street
 from danet.simulator.survey import Capture, Survey
 
@@ -79,17 +77,6 @@ def true_plan(seed: int, kind: Kind | str | None = None, *, meshes: bool = True)
     """The storeys, rooms, walls and openings of what `simulate_room` scans, ready for JSON."""
     kind, premises = _build(seed, kind, meshes)
     return {"kind": str(kind), **describe(premises)}
-
-
-def clean_scan(room: Room, dice: Dice, name: str) -> Scan:
-    """One room from many places and with few faults, to be shown."""
-    survey = Survey(premises := Premises([room]), dice)
-    survey.surfaces.materials["loss"] = 0
-    places = [viewpoints.stations(room, dice, 24, (0.5, 2.3))]
-    capture = meshing.reconstruct(
-        survey, places, Sight(8, -1, 1), 1800, 0.022, rough=0.25, erosion=0
-    )
-    return _as_scan(capture, premises, name)
 
 
 def _build(seed: int, wish: str | None, meshes: bool) -> tuple[Kind, Premises]:

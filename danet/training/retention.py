@@ -85,7 +85,7 @@ def rooms_to_rehearse(sets: LabelSets, settings: Preprocessing) -> list[Prepared
     for scan in rehearsed_rooms():
         assert scan.labels is not None
         labels = sets.numbers(meanings_of(scan.classes))[scan.labels]
-        objects = scan.fields.get("object")
+        objects = scan.fields["object"]
         rooms += rooms_of(replace(scan, labels=labels), Orientation(), settings, objects)
     return rooms
 

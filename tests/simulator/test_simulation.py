@@ -1,3 +1,4 @@
+import zlib
 from functools import cache
 
 import numpy as np
@@ -12,7 +13,6 @@ from danet.runtime.resources import SAMPLE_ROOM
 from danet.simulator import simulate_room
 from danet.simulator.choices import MAX_POINTS, Scanner
 from danet.simulator.scene import CEILING, CHAIR, FLOOR, TABLE, WALL
-from danet.training.simulator.sample import sample_room
 
 
 @cache
@@ -135,9 +135,6 @@ def test_a_missing_package_is_named(monkeypatch):
         _ = simulator.simulate_room
 
 
-def test_the_shipped_sample_is_ours_and_shows_every_s3dis_class():
-    shipped, made = read_scan(SAMPLE_ROOM), sample_room()
-    counts = np.bincount(shipped.labels)
-    assert counts[:13].min() > 1000
-    assert np.bincount(made.labels) == pytest.approx(counts, rel=0.01)
-    assert SAMPLE_ROOM.stat().st_size < 5_000_000
+def test_the_sample_room_stays_as_released_since_workspaces_refer_to_its_points():
+    assert zlib.crc32(SAMPLE_ROOM.read_bytes()) == 0xE65AD64E
+    assert np.bincount(read_scan(SAMPLE_ROOM).labels, minlength=13).min() > 1000
