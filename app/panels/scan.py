@@ -3,8 +3,9 @@
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
+from danet.io.true_labels import HOW_TO_NAME
+
 from ..services.studio import Studio
-from ..state.upright import NUMBERING_ADVICE
 from ..widgets.parts import ElidedLabel, column, plain_tip, row, text_label, tool_button
 
 
@@ -28,5 +29,7 @@ class ScanPanel(QWidget):
         self.name.setText(scan.name)
         self.name.setToolTip(plain_tip(str(scan.path or "")))
         self.facts.setText(f"{len(room):,} points, {size} m\nRead as {room.orientation.describe()}")
-        self.notes.setText("\n".join(scan.notes).replace(NUMBERING_ADVICE, "in the Teach menu"))
+        self.notes.setText(
+            "\n".join(scan.notes).replace(HOW_TO_NAME, "with Class List in the Teach menu")
+        )
         self.notes.setVisible(bool(scan.notes))

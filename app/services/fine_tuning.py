@@ -14,7 +14,7 @@ from danet.editing.corrections import Corrections
 from danet.editing.vocabulary import Vocabulary
 from danet.errors import CheckpointError, FileError
 from danet.geometry.orientation import Orientation, find_orientation
-from danet.io import read_scan
+from danet.io import Labelling, read_scan
 from danet.io.targets import check_target
 from danet.models.card import checkpoint_path
 from danet.progress import Cancelled, Progress
@@ -83,7 +83,7 @@ def fine_tune(
             corrections = found.settings.get("corrections") or Corrections.none(len(scan))
             upright[with_labels(scan, corrections.truth_of(scan))] = _as_a_room(found.room)
         elif not (state.truth and path.resolve() == (room.scan.path or Path()).resolve()):
-            plain.append(_renamed_scan(path, state.vocabulary))
+            plain.append(_as_shown(path, state))
     from danet.models.checkpoint import UnsavedCheckpoint  # which loads torch
 
     checkpoint = danet.load_checkpoint(parent, "rooms")
@@ -116,12 +116,13 @@ def _as_a_room(room: UprightScan) -> Orientation:
     return (UprightScan.upright(room.scan, room.overrides) if room.is_object else room).orientation
 
 
-def _renamed_scan(path: Path, vocabulary: Vocabulary) -> Scan | Path:
+def _as_shown(path: Path, state: State) -> Scan | Path:
     """A path where it will do, since the trainer then holds only one scan at a time."""
-    if not vocabulary.renames:
+    labelling = state.labelling if path in state.folder else Labelling()
+    if not state.vocabulary.renames and labelling == Labelling():
         return path
-    scan = read_scan(path)
-    return with_labels(scan, Corrections.none(len(scan), vocabulary).truth_of(scan))
+    scan = read_scan(path, **vars(labelling))
+    return with_labels(scan, Corrections.none(len(scan), state.vocabulary).truth_of(scan))
 
 
 def _renamed(classes: ClassList, vocabulary: Vocabulary) -> ClassList:

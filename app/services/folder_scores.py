@@ -41,7 +41,7 @@ class FolderScores(QObject):
         self.problems: dict[Path, str] = {}
         self._checkpoints: dict[str, Card | None] = {}  # as they were when they were scored
         self._renames = studio.state.vocabulary.renames
-        studio.watch(self._forget, "thorough", "folder")
+        studio.watch(self._forget, "thorough", "folder", "labelling")
         studio.watch(self._note_open_room, "room", "results", "truth", "folder")
 
     @property
@@ -166,5 +166,5 @@ def _as_opened(state: State, path: Path, progress: Progress) -> tuple[Scan, Orie
     """The scan with the truth that the window shows for it, and the open room's orientation."""
     if state.room and state.room.scan.path == path and not state.room.is_object:
         return labelled_scan(state), state.room.orientation
-    scan = danet.read_scan(path, progress)
+    scan = danet.read_scan(path, progress, **vars(state.labelling))
     return with_labels(scan, Corrections.none(len(scan), state.vocabulary).truth_of(scan)), None

@@ -6,12 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from PySide6.QtCore import Signal
 
 from danet.data.fields import Field
 from danet.editing.corrections import Corrections
 from danet.errors import DanetError
-from danet.io import find_scans
+from danet.io import Labelling, find_scans
 from danet.progress import Progress
 
 from ..state.checkpoints import checkpoint_title, classifies
@@ -64,11 +65,14 @@ class Studio(Store):
 
     def open(self, path: Path, *more: Path) -> None:
         """Open a scan, or list several and open the first. If that fails, the open one stays."""
+        labelling = self.state.labelling if path in self.state.folder else Labelling()
 
         def read(progress: Progress) -> tuple[list[Path], UprightScan | DanetError]:
             scans = find_scans([path, *more])
             try:
-                room = UprightScan.read(scans[0] if len(scans) > 1 else path, None, progress)
+                room = UprightScan.read(
+                    scans[0] if len(scans) > 1 else path, None, progress, labelling
+                )
             except DanetError as error:
                 return scans, error
             self.editor.upgrade_drafts(room)
@@ -81,7 +85,7 @@ class Studio(Store):
             if len(scans) > 1:
                 self.update(folder=tuple(scans))
             if isinstance(room, UprightScan):
-                self.show_room(room)
+                self.show_room(room, labelling=labelling)
                 self.opened.emit(path)
             else:
                 self.failed.emit(str(room))
@@ -128,12 +132,31 @@ class Studio(Store):
             "open", lambda _: UprightScan.upright(scan, overrides), self._stand, title=title
         )
 
-    def use_s3dis_labels(self) -> None:
-        """The user says that the numbers in the open scan's file are S3DIS's classes."""
-        room = self.state.opened.with_s3dis_labels()
-        panes = with_pane(self.state.panes, self.state.active_pane, field="truth")
-        self.jobs.cancel("segment")  # whose result would bring the room back as it was
-        self.update(room=room, truth=self.state.corrections.truth_of(room.scan), panes=panes)
+    def use_labelling(self, labelling: Labelling) -> None:
+        """Read the open scan's true labels anew, and from now on those of its folder likewise."""
+        opened = self.state.opened
+        path = opened.scan.path
+        assert path is not None
+
+        def read(progress: Progress) -> tuple[UprightScan, bool]:
+            room = UprightScan.read(path, opened.overrides, progress, labelling)
+            if room.digest != opened.digest:
+                raise DanetError(f"{path.name} has changed since it was opened; open it again.")
+            colors = (np.asarray(each.scan.colors) for each in (room, opened))
+            return replace(opened, scan=room.scan), np.array_equal(*colors)
+
+        def show(found: tuple[UprightScan, bool]) -> None:
+            (room, looks_the_same), state = found, self.state
+            self.jobs.cancel("segment")  # whose result would bring the room back as it was
+            self.update(
+                room=room,
+                labelling=labelling,
+                truth=state.corrections.truth_of(room.scan),
+                results=state.results if looks_the_same else {},
+                panes=with_pane(state.panes, state.active_pane, field="truth"),
+            )
+
+        self.jobs.start("open", read, show, title=f"Reading the labels of {opened.scan.name}")
 
     def _stand(self, room: UprightScan, *keeping: str) -> None:
         """Show the open scan in another pose."""

@@ -10,6 +10,7 @@ import os
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -20,6 +21,7 @@ from danet.data.scan import Scan
 from danet.editing.corrections import Corrections
 from danet.editing.stored import StoredCorrections
 from danet.errors import DanetError, FileError, FloorError
+from danet.io import Labelling, read_class_list
 from danet.io.targets import saving
 from danet.models.card import checkpoint_path
 from danet.progress import Progress, silent
@@ -118,6 +120,7 @@ class _Workspace(_Header):
     settings: _Settings
     selection: tuple[str, str] | None  # its description and its packed mask
     corrections: StoredCorrections | None
+    labelling: Labelling | None = None  # which older files lack
 
 
 @dataclass(frozen=True)
@@ -142,6 +145,7 @@ def save_workspace(state: State, path: Path) -> None:
         digest=_scan_digest(room.digest, scan),
         overrides=room.overrides,
         is_object=room.is_object,
+        labelling=state.labelling,
         folder=tuple(_Place.of(other, path.parent) for other in state.folder),
         checkpoints=tuple(
             _Checkpoint(
@@ -190,19 +194,24 @@ def load_workspace(
     if scan_path is None:
         raise ScanMovedError(path, stored.scan.absolute, stored.scan_is_folder)
     settings, warnings = dict(stored.settings), []
+    settings["labelling"] = stored.labelling or Labelling()
+    read = partial(UprightScan.read, scan_path, progress=progress, labelling=stored.labelling)
     try:
-        room = UprightScan.read(scan_path, stored.overrides, progress)
+        room = read(stored.overrides)
     except FloorError as error:  # which version 1 could hold
-        room = UprightScan.read(scan_path, replace(stored.overrides, floor=None), progress)
+        room = read(replace(stored.overrides, floor=None))
         warnings.append(f"{error} The floor was found anew.")
     if stored.is_object:
         room = room.as_object()
     is_unchanged = _scan_digest(room.digest, room.scan) == stored.digest
-    if not is_unchanged and room.has_class_numbers:
-        stated = room.with_s3dis_labels()
-        is_unchanged = _scan_digest(room.digest, stated.scan) == stored.digest
-        if is_unchanged and stored.version > 1:  # the first took such numbers as truth unasked
-            room = stated
+    if not is_unchanged and stored.labelling is None:  # only its digest tells what labels it had
+        s3dis = Labelling(read_class_list("s3dis"))
+        stated = read(room.overrides, labelling=s3dis).scan
+        digests = [_scan_digest(room.digest, s) for s in (stated, replace(stated, labels=None))]
+        is_unchanged = stored.digest in digests
+        # The first version took such numbers as truth unasked.
+        if stored.digest == digests[0] and stored.version > 1:
+            room, settings["labelling"] = replace(room, scan=stated), s3dis
     if is_unchanged:
         settings |= _marks(stored, np.arange(len(room)), len(room), path)
     elif _is_of_former_points(stored, room):

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from danet.editing.vocabulary import NO_CLASSES
 
 from ..panels.class_dialog import ClassDialog
+from ..panels.class_list_dialog import ask_for_class_list
 from ..panels.correcting import CLASS_KEYS
 from ..panels.tabs import AnalysisTabs
 from ..services.editor import palette
@@ -41,7 +42,7 @@ class TeachMenu(QObject):
             lambda: self._ask_about(studio.state.paint),
             needs=lambda state: state.paint,
         )
-        add("Read Numbers as S3DIS Classes", studio.use_s3dis_labels, needs=_has_class_numbers)
+        add("Class List…", lambda: ask_for_class_list(studio, tabs.window()), needs=_has_a_file)
         menu.addSeparator()
         add("Fine-tune…", lambda: self._show(self._teach.fine_tuning))
         studio.watch(self._list_classes, "room", "pane", "results", "vocabulary")
@@ -87,8 +88,8 @@ class TeachMenu(QObject):
             self._tabs.show()
 
 
-def _has_class_numbers(state: State) -> bool:
-    return state.room is not None and state.room.has_class_numbers
+def _has_a_file(state: State) -> bool:
+    return state.room is not None and state.room.scan.path is not None
 
 
 def _has_colors(state: State) -> bool:

@@ -12,6 +12,7 @@ from danet.data.fields import Field
 from danet.data.scan import Scan
 from danet.editing.corrections import Corrections
 from danet.editing.vocabulary import Vocabulary
+from danet.io import Labelling
 
 from .camera import Box, Camera
 from .checkpoints import classifies
@@ -63,6 +64,7 @@ class State:
     classified: Mapping[str, "Classification"] = field(default_factory=dict)  # likewise
 
     folder: tuple[Path, ...] = ()  # the scans of an open folder of rooms
+    labelling: Labelling = field(default_factory=Labelling)  # of the open scan and its folder
 
     checkpoints: tuple[str, ...] = ()  # shipped, then the user's
     device: str = "auto"

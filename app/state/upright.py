@@ -10,9 +10,8 @@ import numpy as np
 
 from danet.data.scan import Scan
 from danet.geometry.orientation import METRES_PER_UNIT, Axis, Orientation, Units, find_orientation
-from danet.io import read_class_list, read_scan
+from danet.io import Labelling, read_scan
 from danet.io.mesh import with_surface
-from danet.io.true_labels import Labelling, with_true_labels
 from danet.progress import Progress, part, silent
 
 from .camera import STANDARD_VIEWS, Box, Camera, vector
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
     from danet.editing.regions import Patches
 
 _OBJECT_SIZE = 1.2  # metres
-NUMBERING_ADVICE = "with --class-list s3dis, scannet20, nyu40 or a file"  # in the reader's note
 _FRAMED = 20_000  # points that the camera is fitted to
 _SURVEYED = 200_000  # points that decide the bounds, the spacing and the outline
 
@@ -53,9 +51,13 @@ class UprightScan:
 
     @classmethod
     def read(
-        cls, path: Path, overrides: Overrides | None = None, progress: Progress = silent
+        cls,
+        path: Path,
+        overrides: Overrides | None = None,
+        progress: Progress = silent,
+        labelling: Labelling | None = None,
     ) -> "UprightScan":
-        scan = read_scan(path, part(progress, 0, 0.8))
+        scan = read_scan(path, part(progress, 0, 0.8), **vars(labelling or Labelling()))
         progress(0.8, "Standing the scan upright")
         surface = with_surface(scan)
         if added := len(surface) - len(scan):
@@ -103,21 +105,6 @@ class UprightScan:
         room = UprightScan.of(self.scan, orientation, self.overrides)
         return replace(room, shell=np.zeros_like(room.shell), is_object=True)
 
-    @property
-    def has_class_numbers(self) -> bool:
-        """Whether the file has numbers that would be true labels, if they were S3DIS's."""
-        return any(map(_asks_for_numbering, self.scan.notes))
-
-    def with_s3dis_labels(self) -> "UprightScan":
-        """With those numbers as its true labels."""
-        notes = tuple(note for note in self.scan.notes if not _asks_for_numbering(note))
-        return replace(
-            self,
-            scan=with_true_labels(
-                replace(self.scan, notes=notes), Labelling(read_class_list("s3dis"))
-            ),
-        )
-
     def __len__(self) -> int:
         return len(self.positions)
 
@@ -153,10 +140,6 @@ class UprightScan:
         if count not in self._samples:
             self._samples[count] = _evenly(len(self), count)
         return self._samples[count]
-
-
-def _asks_for_numbering(note: str) -> bool:
-    return NUMBERING_ADVICE in note
 
 
 def _evenly(total: int, count: int) -> np.ndarray:

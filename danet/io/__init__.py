@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -35,6 +34,7 @@ __all__ = [
     "first_reading",
     "read_class_list",
     "read_scan",
+    "read_unjudged",
     "write_scan",
 ]
 
@@ -59,19 +59,28 @@ def read_scan(
     """
     path = Path(path)
     numbering = None if class_list is None else read_class_list(class_list)
+    scan = read_unjudged(path, progress)
     with _explained(path):
-        read_twin = partial(_read_file, progress=part(progress, 1, 1))
-        scan = scannet.with_ids(_read(path, progress), path, read_twin)
         if numbering is not None:
-            scan = scannet.with_real_colors(scan, path, read_twin)
+            scan = scannet.with_real_colors(scan, path, _read_twin)
+        scan = with_true_labels(scan, Labelling(numbering, label_field))
+    progress(1, "Reading")
+    return scan
+
+
+def read_unjudged(path: Path, progress: Progress = silent) -> Scan:
+    """As `read_scan`, but bare class numbers stay a field."""
+    with _explained(path):
+        scan = scannet.with_ids(_read(path, progress), path, _read_twin)
         if LEFT_OUT in scan.fields:
             scan = _without_left_out(scan)
         if scan.crs and scan.metres_per_unit is None:
             scan = _load("crs").with_stated_units(scan)
-        scan = replace(scan, name=readable(scan_name(path)), path=path)
-        scan = with_true_labels(scan, Labelling(numbering, label_field))
-    progress(1, "Reading")
-    return scan
+    return replace(scan, name=readable(scan_name(path)), path=path)
+
+
+def _read_twin(path: Path) -> Scan:
+    return _read_file(path, silent)
 
 
 def first_reading(path: PathLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -5,13 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from danet.data.scan import Scan
+from danet.data.scan import Scan, is_whole
 from danet.io import scannet
 from danet.io.class_lists import PUBLISHED, SCANNET20_BY_NYU_ID, Numbering, some_of
 from danet.io.columns import CUSTOM_LABEL, label_name
 from danet.io.numbering import lies_as_s3dis
 
-ADVICE = "Name its classes with --class-list s3dis, scannet20, nyu40 or a file."
+HOW_TO_NAME = "with --class-list s3dis, scannet20, nyu40 or a file"
+_ADVICE = f"Name its classes {HOW_TO_NAME}."
+_MOST_NUMBERS = 256
 _POINTCEPT_20 = "segment20"
 
 
@@ -25,6 +27,16 @@ class Labelling:
 
 def usual_label_field(scan: Scan) -> str | None:
     return label_name(scan.fields) or (_POINTCEPT_20 if _POINTCEPT_20 in scan.fields else None)
+
+
+def numbers_in(values: np.ndarray) -> dict[int, int]:
+    """Each number and how often it occurs; nothing if `values` cannot be class numbers."""
+    if len(np.unique(values[:: len(values) // 10_000 + 1])) > _MOST_NUMBERS:
+        return {}
+    numbers, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+    if len(numbers) > _MOST_NUMBERS or not is_whole(numbers):
+        return {}
+    return dict(zip(map(int, numbers), counts.tolist(), strict=True))
 
 
 def as_numbered_in(path: Path | None, numbering: Numbering) -> Numbering:
@@ -64,17 +76,17 @@ def _field_called(wanted: str, scan: Scan) -> str | None:
 def _from_field(scan: Scan, name: str, stated: Numbering | None) -> Scan:
     values, implied = scan.fields[name], "scannet20" if name == _POINTCEPT_20 else None
     if implied and stated and stated.name in PUBLISHED and not stated.name.startswith(implied):
-        return _noted(scan, f"“{name}” is numbered as {implied}, not as {stated.name}. {ADVICE}")
+        return _noted(scan, f"“{name}” is numbered as {implied}, not as {stated.name}. {_ADVICE}")
     numbering = as_numbered_in(scan.path, stated or PUBLISHED[implied or "s3dis"])
     labels, lacking = numbering.truth(values)
     if len(lacking):
         what = f"“{name}” has values that the class list {numbering.name} lacks"
         if numbering.complete:
-            return _noted(scan, f"{what} ({some_of(lacking)}), so it is only a field. {ADVICE}")
+            return _noted(scan, f"{what} ({some_of(lacking)}), so it is only a field. {_ADVICE}")
         scan = _noted(scan, f"{what}, so these have no class: {some_of(lacking)}.")
     if not (stated or implied or lies_as_s3dis(scan.positions, labels)):
         what = f"“{name}” does not lie as S3DIS's classes do (0 ceiling, 1 floor, 2 wall)"
-        return _noted(scan, f"{what}, so it is only a field. {ADVICE}")
+        return _noted(scan, f"{what}, so it is only a field. {_ADVICE}")
     return _taken(replace(scan, labels=labels, classes=numbering.classes), name)
 
 

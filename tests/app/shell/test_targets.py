@@ -152,16 +152,3 @@ def test_a_classifier_saved_over_a_room_checkpoint_is_taken_for_a_classifier(
     viewer.choose("Segment")
     assert viewer.studio.messages == []
     assert (list(viewer.state.classified), list(viewer.state.results)) == ([str(mine)], ["s3dis"])
-
-
-def test_a_workspace_remembers_that_numbers_are_s3dis_classes(user, tmp_path):
-    user.open(STORED / "numbered.csv")
-    assert user.state.truth is None
-    assert "its classes in the Teach menu" in user.window.scan_panel.notes.text()
-    user.choose("Read Numbers as S3DIS Classes")
-    assert not user.window.scan_panel.notes.isVisible()
-    with answering(tmp_path / "work"):
-        user.choose("Save Workspace")
-    user.open(tmp_path / "work.danet")
-    assert user.state.truth.values[:5].tolist() == [0, 1, 2, 3, 0]
-    assert not user.window.banner.isVisible()
