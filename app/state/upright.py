@@ -17,6 +17,7 @@ from danet.progress import Progress, part, silent
 from .camera import STANDARD_VIEWS, Box, Camera, vector
 from .cutaway import in_the_way, shell_of
 from .former import FormerPoints, digest_of
+from .surroundings import without_surroundings
 
 if TYPE_CHECKING:
     from danet.editing.regions import Patches
@@ -43,7 +44,7 @@ class UprightScan:
     overrides: Overrides
     positions: np.ndarray  # (n, 3) float32: metres, Z up, floor at zero
     extent: Box  # of every point
-    bounds: Box  # without strays
+    bounds: Box  # without strays, or a street outside
     spacing: float  # metres between neighbouring points, on average
     shell: np.ndarray  # see `shell_of`
     is_object: bool = False  # stood as one shape, and not as a room
@@ -79,12 +80,14 @@ class UprightScan:
         low, high = np.percentile(surveyed, (0.5, 99.5), axis=0)
         margin = 0.1 * np.max(high - low) + 1e-6
         surveyed = surveyed[Box(vector(low - margin), vector(high + margin)).holds(surveyed)]
+        inside = without_surroundings(surveyed)
+        share, surveyed = len(inside) / len(surveyed), inside
         bounds = Box.around(surveyed)
         if orientation.doubt:
             shell = np.zeros(len(positions), np.uint8)
         else:
             shell = shell_of(positions, surveyed, orientation.floor_under(positions), bounds)
-        spacing = (_surface_area(surveyed, bounds) / len(positions)) ** 0.5
+        spacing = (_surface_area(surveyed, bounds) / (share * len(positions))) ** 0.5
         overrides = overrides or Overrides()
         return cls(
             scan, orientation, overrides, positions, Box.around(positions), bounds, spacing, shell

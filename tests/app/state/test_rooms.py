@@ -43,6 +43,18 @@ def test_the_cutaway_opens_an_l_shaped_room(studio):
     assert studio.state.camera.distance < 30
 
 
+def test_a_street_outside_is_not_framed_but_a_second_building_is():
+    random = np.random.default_rng(0)
+    room = random.uniform((0, 0, 0), (5, 4, 3), (30_000, 3))
+    street = random.uniform((8, -20, -3), (40, 20, 10), (1500, 3))
+    alone, with_street, two = (
+        room_of(np.vstack([room, *more])).view("home", Camera(), 1.5).distance
+        for more in ([], [street], [np.add(room[::2], (30, 20, 0))])
+    )
+    assert with_street == pytest.approx(alone, rel=0.05)
+    assert two > 3 * alone
+
+
 @pytest.mark.parametrize(
     "xyz",
     [[(1, 2, 3)], [(1, 2, 3)] * 50, [(x, 0, 0) for x in range(50)], [(0, 0, 0), (1e6, 1e6, 9e5)]],
