@@ -33,6 +33,7 @@ from ..widgets.parts import Choice, button, column, row, text_label
 
 _Button = QDialogButtonBox.StandardButton
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _TITLES = {
     "s3dis": "S3DIS",
     "scannet20": "ScanNet 20, in the indoor classes",
@@ -49,18 +50,26 @@ class ClassListDialog(QDialog):
     """Once it is accepted, `labelling` holds the chosen field and its class list."""
 
     def __init__(
-        self, found: Found, labelling: Labelling, parent: QWidget, path: Path | None = None
+        self,
+        found: Found,
+        labelling: Labelling,
+        parent: QWidget,
+        path: Path | None = None,
+        *,
+        predicted: bool = False,
     ) -> None:
-        """`labelling` is what it starts with, and `path` the file that the numbers are from."""
+        """It starts with `labelling`. The numbers are from `path`, and true unless `predicted`."""
         super().__init__(parent)
         self.setWindowTitle("Class List")
         self._found, self._path, self.labelling = found, path, labelling
+        self._predicted = predicted
         self._lists: dict[Numbering | None, str] = {PUBLISHED[k]: v for k, v in _TITLES.items()}
         self.field = Choice("Field", lambda name: self._show(label_field=name))
         self.lists = Choice("Class list", lambda chosen: self._show(class_list=chosen))
         self.names: dict[int, QComboBox] = {}
         self.table = QTableWidget(0, 3, showGrid=False, accessibleName="Numbers")
-        self.table.setHorizontalHeaderLabels(["Number", "Points", "Class"])
+        for place, title in enumerate(("Number", "Points", "Class")):
+            self.table.setHorizontalHeaderItem(place, _cell(title, _RIGHT if place < 2 else _LEFT))
         self.table.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
         self.table.verticalHeader().hide()
         self.table.setTabKeyNavigation(False)
@@ -85,6 +94,8 @@ class ClassListDialog(QDialog):
     @property
     def _numbering(self) -> Numbering | None:
         chosen = self.labelling.class_list
+        if chosen and self._predicted:
+            return replace(chosen, unscored=())
         return chosen and as_numbered_in(self._path, chosen)
 
     def _show(self, **changes: Any) -> None:
@@ -96,10 +107,7 @@ class ClassListDialog(QDialog):
         self.names = {}
         for line, (number, count) in enumerate(self._counts.items()):
             for place, text in enumerate((str(number), f"{count:,}")):
-                item = QTableWidgetItem(text)
-                item.setFlags(Qt.ItemFlag.ItemIsEnabled)
-                item.setTextAlignment(_RIGHT)
-                self.table.setItem(line, place, item)
+                self.table.setItem(line, place, _cell(text, _RIGHT))
             self.names[number] = _name_box(number, names.get(number, ""))
             self.names[number].editTextChanged.connect(self._take_names)
             self.table.setCellWidget(line, 2, self.names[number])
@@ -139,6 +147,13 @@ class ClassListDialog(QDialog):
             except DanetError as error:
                 self.note.setText(str(error))
                 self.note.show()
+
+
+def _cell(text: str, alignment: Qt.AlignmentFlag) -> QTableWidgetItem:
+    item = QTableWidgetItem(f"   {text}   ")  # clear of the boxes beside it
+    item.setFlags(Qt.ItemFlag.ItemIsEnabled)
+    item.setTextAlignment(alignment)
+    return item
 
 
 def _name_box(number: int, name: str) -> QComboBox:

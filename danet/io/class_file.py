@@ -112,10 +112,10 @@ def _titled(columns: list[int], header: list[str], title: re.Pattern[str]) -> li
 def _in_order(rows: _Rows) -> ClassFile:
     """A name a line, or all of them on one."""
     cells = [[cell for cell in row if cell] for row in rows.values()]
+    if cells and any(map(_NAME_TITLE.fullmatch, cells[0])):
+        del cells[0]
     if len(cells) == 1:
         cells = [[cell] for cell in cells[0]]
-    elif cells and _NAME_TITLE.fullmatch(cells[0][0]):
-        del cells[0]
     for row in cells:
         if len(list(filter(_is_name, row))) != 1:
             raise DanetError(f"“{', '.join(row)[:40]}” is not one name, nor a number and a name")

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from danet.data.classes import INDOOR_CLASSES, S3DIS_CLASSES, UNLABELLED, UNLABELLED_NAME, ClassList
+from danet.data.scan import are_labels
 from danet.errors import DanetError, FileError
 from danet.io import nyu_ids
 from danet.io.class_file import read_class_file
@@ -71,6 +72,12 @@ class Numbering:
     def _looked_up(self, values: np.ndarray, dropped: Sequence[int]) -> tuple[np.ndarray, ...]:
         numbers, places = np.array(sorted(self.places)).T
         places = np.where(np.isin(numbers, dropped), UNLABELLED, places).astype(np.int16)
+        # The usual case, in which a search would take longer than reading the file did.
+        as_they_are = np.array_equal(numbers, places) and np.array_equal(
+            places, range(len(self.classes))
+        )
+        if as_they_are and len(values) and are_labels(values, self.classes):
+            return values.astype(np.int16), np.zeros(0)
         at = numbers.searchsorted(values).clip(max=len(numbers) - 1)
         listed = numbers[at] == values
         others = np.unique(values[~listed])

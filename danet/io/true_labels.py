@@ -80,7 +80,9 @@ def _from_field(scan: Scan, name: str, stated: Numbering | None) -> Scan:
     numbering = as_numbered_in(scan.path, stated or PUBLISHED[implied or "s3dis"])
     labels, lacking = numbering.truth(values)
     if len(lacking):
-        what = f"“{name}” has values that the class list {numbering.name} lacks"
+        what = (
+            f"“{name}” has values that {'its class list' if stated or implied else 'S3DIS'} lacks"
+        )
         if numbering.complete:
             return _noted(scan, f"{what} ({some_of(lacking)}), so it is only a field. {_ADVICE}")
         scan = _noted(scan, f"{what}, so these have no class: {some_of(lacking)}.")

@@ -111,6 +111,7 @@ def test_a_list_reads_as_people_write_it(tmp_path, text):
     ("content", "cause"),
     [
         (b"", "needs 1 to"),
+        (b"id,name", "needs 1 to"),
         (b"1,wall\n1,floor", "line 2 calls 1"),
         (b"1,wall\n2,floor\n2.5,door", "line 3 has no whole number"),
         (b"0,1,wall\n1,2,floor", "several columns"),

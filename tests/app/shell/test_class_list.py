@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialogButtonBox
 
 import danet
 from app.panels.class_list_dialog import ClassListDialog
-from danet.io import write_scan
+from danet.io import Labelling, read_class_list, write_scan
 from tests.app.shell.user import answering
 from tests.training.miniatures import box_room
 
@@ -43,7 +43,7 @@ def test_named_numbers_hold_for_the_folder_and_its_workspace(user, rooms, tmp_pa
     dialog, ok = ask(user)
     assert (dialog.field.values, dialog.field.currentText()) == (["part", "label"], "label")
     floor = np.count_nonzero(box_room(count=3000).labels == 1)
-    assert [dialog.table.item(1, i).text() for i in range(2)] == ["2", f"{floor:,}"]
+    assert [dialog.table.item(1, i).text().strip() for i in range(2)] == ["2", f"{floor:,}"]
     user.pick(dialog.lists, "S3DIS")
     assert (ok.isEnabled(), "lacks 22" in dialog.note.text()) == (False, True)
     user.pick(dialog.lists, "NYU40, in the indoor classes")
@@ -80,3 +80,10 @@ def test_a_workspace_from_before_class_lists_keeps_its_s3dis_numbers(user, tmp_p
     user.open(work)
     assert true_names(user) == {"chair"}
     assert not user.window.banner.isVisible()
+
+
+@pytest.mark.parametrize(("predicted", "name"), [(False, ""), (True, "clutter")])
+def test_a_vague_class_has_a_name_only_as_a_prediction(user, predicted, name):
+    start = Labelling(read_class_list("scannet20"))
+    dialog = ClassListDialog({"a.npy": {0: 5, 19: 7}}, start, user.window, predicted=predicted)
+    assert [box.currentText() for box in dialog.names.values()] == ["wall", name]
