@@ -65,7 +65,10 @@ _Facts = TypeAdapter(tuple[TrainedScan, ClassList, list[Meaning], bool, str])
 def as_scan(source: Scan | Path, labelling: Labelling, progress: Progress) -> Scan:
     if not isinstance(source, Scan):
         return read_scan(source, progress, **vars(labelling))
-    return source if source.labels is not None else with_true_labels(source, labelling)
+    awaits_labels = source.labels is None and labelling != Labelling()
+    if awaits_labels or labelling.label_field in source.fields:
+        return with_true_labels(source, labelling)
+    return source
 
 
 def labelled(scan: Scan) -> Scan:

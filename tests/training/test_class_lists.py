@@ -22,3 +22,11 @@ def test_scannet_ids_train_a_checkpoint_that_opens_and_scores(tmp_path, recipe):
     assert "ScanNet" in checkpoint.card.terms
     report = evaluate(scene, checkpoint, class_list="nyu40")
     assert report.total.scores.overall_accuracy > 0.8
+
+
+def test_a_scan_in_memory_is_trained_on_the_field_that_is_named(tmp_path, recipe):
+    room = box_room()
+    scan = danet.Scan.from_points(room.xyz, None, room.labels, fields={"mine": room.labels == 2})
+    given = {"class_list": ["level", "upright"], "label_field": "mine"}
+    made = danet.train([scan], tmp_path / "out", recipe=recipe, **given)
+    assert made.classes.names == ("level", "upright")
