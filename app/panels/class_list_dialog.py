@@ -67,7 +67,9 @@ class ClassListDialog(QDialog):
         self.field = Choice("Field", lambda name: self._show(label_field=name))
         self.lists = Choice("Class list", lambda chosen: self._show(class_list=chosen))
         self.names: dict[int, QComboBox] = {}
-        self.table = QTableWidget(0, 3, showGrid=False, accessibleName="Numbers")
+        self.table = QTableWidget(0, 3)
+        self.table.setShowGrid(False)
+        self.table.setAccessibleName("Numbers")
         for place, title in enumerate(("Number", "Points", "Class")):
             self.table.setHorizontalHeaderItem(place, _cell(title, _RIGHT if place < 2 else _LEFT))
         self.table.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)

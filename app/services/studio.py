@@ -142,8 +142,8 @@ class Studio(Store):
             room = UprightScan.read(path, opened.overrides, progress, labelling)
             if room.digest != opened.digest:
                 raise DanetError(f"{path.name} has changed since it was opened; open it again.")
-            colors = (np.asarray(each.scan.colors) for each in (room, opened))
-            return replace(opened, scan=room.scan), np.array_equal(*colors)
+            now, before = (np.asarray(each.scan.colors) for each in (room, opened))
+            return replace(opened, scan=room.scan), np.array_equal(now, before)
 
         def show(found: tuple[UprightScan, bool]) -> None:
             (room, looks_the_same), state = found, self.state

@@ -69,7 +69,9 @@ class Numbering:
             raise DanetError(f"the class list {self.name} lacks {some_of(lacking)}")
         return labels
 
-    def _looked_up(self, values: np.ndarray, dropped: Sequence[int]) -> tuple[np.ndarray, ...]:
+    def _looked_up(
+        self, values: np.ndarray, dropped: Sequence[int]
+    ) -> tuple[np.ndarray, np.ndarray]:
         numbers, places = np.array(sorted(self.places)).T
         places = np.where(np.isin(numbers, dropped), UNLABELLED, places).astype(np.int16)
         # The usual case, in which a search would take longer than reading the file did.

@@ -1,6 +1,7 @@
 """Random changes that stand in for other buildings, other light and other scanners."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -21,8 +22,8 @@ class Points:
     objects: np.ndarray  # (n,) int32; 0 for none, or where they are not known
 
     def subset(self, chosen: np.ndarray) -> "Points":
-        columns = vars(self).values()
-        return Points(*(each if each is None else each.take(chosen, axis=0) for each in columns))
+        columns: list[Any] = [c if c is None else c.take(chosen, 0) for c in vars(self).values()]
+        return Points(*columns)
 
     def joined(self, other: "Points") -> "Points":
         colors = None

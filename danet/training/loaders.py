@@ -14,7 +14,8 @@ from torch.utils.data import DataLoader, Dataset
 from danet.errors import DanetError
 from danet.runtime.compiled import use_one_thread
 
-T, R = TypeVar("T"), TypeVar("R")
+T = TypeVar("T")
+R = TypeVar("R")
 _Packed = tuple[bytes, list[int], list[int], torch.Tensor]
 _ALIGNMENT = 64
 

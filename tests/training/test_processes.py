@@ -93,4 +93,4 @@ def test_two_processes_share_a_folder_and_one_bad_scan_stops_neither(tmp_path):
     assert done.returncode == 1
     assert done.stdout.count("points saved") == 3
     assert done.stdout.count("3 segmented, 0 already done, 1 failed") == 1
-    assert sorted(path.stem for path in (tmp_path / "out").iterdir()) == list("bcd")
+    assert sorted(path.stem for path in (tmp_path / "out").glob("*.ply")) == list("bcd")
