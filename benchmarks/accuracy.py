@@ -18,9 +18,9 @@ from danet.analysis.evaluation import evaluate
 from danet.analysis.scorecard import pool, score
 from danet.data.scan import Scan
 from danet.geometry.orientation import Orientation, find_orientation
-from danet.inference import CUES
 from danet.models.card import checkpoint_path
 from danet.models.checkpoint import Checkpoint
+from danet.models.options import CUES
 from danet.training import nyu
 from danet.training.assessment import scored
 

@@ -24,7 +24,7 @@ from danet.geometry.tree import build_tree
 from danet.io import write_scan
 from danet.kernels import backend, reference
 from danet.models.card import Card
-from danet.models.checkpoint import build_network
+from danet.models.networks import build_network
 from danet.runtime.devices import mixed_precision
 from danet.runtime.process import keep_freed_memory
 from danet.training.crops import Crops, RoomBatches

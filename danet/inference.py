@@ -1,239 +1,90 @@
-"""Segment: from a scan as it was read to a class for each of its points."""
+"""Running a model on one scan. The keywords of each function are those of `Options`."""
 
-import time
-from collections.abc import Collection
-from dataclasses import replace
-from os import PathLike
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
-import torch
-from torch import Tensor
 
+from danet.data.classes import ClassList
 from danet.data.scan import Scan
-from danet.errors import DanetError, NotARoomError, OutOfMemoryError
-from danet.geometry.backend import geometry_on
-from danet.geometry.borders import NEARBY, likest_voxels, on_borders
 from danet.geometry.density import density
-from danet.geometry.normals import NORMAL_COLUMNS
-from danet.geometry.orientation import Orientation, find_orientation
-from danet.geometry.tiles import Tile, cut_into_tiles
-from danet.geometry.voxels import by_cell
-from danet.io.mesh import with_surface
-from danet.models.card import DEFAULT_CHECKPOINT
-from danet.models.checkpoint import Checkpoint, load_checkpoint
-from danet.models.device_choice import choose_device
-from danet.models.room_inputs import Cloud, Sample, normals_in, prepare, thin
-from danet.models.segmentation import Segmentation, StageRecord, TileRecord
-from danet.nn.graph import Graph
-from danet.nn.layers import Trace
+from danet.geometry.orientation import Axis
+from danet.models.card import DEFAULT_CHECKPOINT, DEFAULT_CLASSIFIER, Task
+from danet.models.checkpoint import load_checkpoint
+from danet.models.checkpoint_file import ModelSource, open_model
+from danet.models.options import DEFAULTS, Options, ScanSource
+from danet.models.result import Result
 from danet.progress import Progress, part, silent
-from danet.runtime.devices import mixed_precision, upload, using
 
-CUES = ("density", "attention", "color")
-"""What `segment` can do without."""
-TILE_VOXELS = 250_000
-_SMALLEST_TILE = 15_000
-_MESH_SPACING = 0.015  # metres between the samples on a mesh's faces
-# The further passes of `thorough`: quarter turns, whether mirrored, and scale.
-_VIEWS = ((1, 0, 0.95), (2, 0, 1.05), (3, 0, 1), (0, 1, 1.05), (1, 1, 1), (2, 1, 0.95), (3, 1, 1))
+_READING_SHARE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Classification:
+    """A classifier's result, read as one answer for the whole shape."""
+
+    name: str
+    classes: ClassList = field(repr=False)
+    probabilities: np.ndarray  # (classes,)
+    up: Axis  # as the scan was read
+    result: Result = field(repr=False)
+
+    def top(self, count: int) -> list[tuple[str, float]]:
+        """The likeliest classes with their probabilities, likeliest first."""
+        return self.result.top(count)
 
 
 def segment(
-    scan: Scan,
-    checkpoint: Checkpoint | str | PathLike[str] = DEFAULT_CHECKPOINT,
+    scan: ScanSource,
+    checkpoint: ModelSource = DEFAULT_CHECKPOINT,
+    options: Options = DEFAULTS,
     *,
-    device: str = "auto",
-    orientation: Orientation | None = None,
-    thorough: bool = False,
-    without: str | Collection[str] = (),
-    even_if_no_room: bool = False,
     progress: Progress = silent,
-) -> Segmentation:
-    """Classify every point of `scan`.
+    **keywords: Any,
+) -> Result:
+    """Classify every point of a room. A scan that does not look like one raises NotARoomError."""
+    return _predict(scan, checkpoint, "rooms", replace(options, **keywords), progress)
 
-    The scan is stood upright first, by `orientation` if given. `thorough` votes over eight turned
-    and mirrored passes. `without` holds "density" or "attention" at its mean over the scan, or
-    drops "color". A scan that does not look like a room raises NotARoomError.
-    """
-    if not isinstance(scan, Scan):
-        raise TypeError(f"segment takes a Scan, as read_scan gives, not {type(scan).__name__}")
-    without = {without} if isinstance(without, str) else set(without)
-    if unknown := without - set(CUES):
-        raise DanetError(f"Segment can do without {', '.join(CUES)}; not {unknown.pop()!r}.")
-    target = choose_device(device)
-    if not isinstance(checkpoint, Checkpoint):
-        checkpoint = load_checkpoint(checkpoint)
-    started = time.perf_counter()
-    progress(0.0, "Standing the scan upright")
-    orientation = orientation or find_orientation(scan)
-    if orientation.doubt and not even_if_no_room:
-        raise NotARoomError(f"{scan.name}: {orientation.doubt}")
 
-    with using(target, progress):
-        runner = _Runner(checkpoint, target, thorough, without)
-        return runner.segment(scan, orientation, started, progress)
+def classify(
+    scan: ScanSource,
+    checkpoint: ModelSource = DEFAULT_CLASSIFIER,
+    options: Options = DEFAULTS,
+    *,
+    progress: Progress = silent,
+    **keywords: Any,
+) -> Classification:
+    """The class of the one object that `scan` shows, as a mesh or cloud of any size or place."""
+    result = _predict(scan, checkpoint, "shapes", replace(options, **keywords), progress)
+    assert result.orientation
+    name, chances = result.classes.names[result.prediction[0]], result.mean_probabilities()
+    return Classification(name, result.classes, chances, result.orientation.up, result)
+
+
+def segment_parts(
+    scan: ScanSource,
+    category: str,
+    checkpoint: ModelSource,
+    options: Options = DEFAULTS,
+    *,
+    progress: Progress = silent,
+    **keywords: Any,
+) -> np.ndarray:
+    """Each point's part, as an index into the checkpoint's classes."""
+    options = replace(options, category=category, **keywords)
+    return _predict(scan, checkpoint, "parts", options, progress).prediction
 
 
 def warm_up() -> None:
     """Compile the kernels, or load them from the disk cache, so that the first Segment is quick."""
     points = np.random.default_rng(0).random((2000, 3), np.float32)
-    segment(Scan.from_points(points, points), even_if_no_room=True).attention()
+    segment(Scan.from_points(points, points), load_checkpoint(), even_if_no_room=True).attention()
     density(points, 0.05)
 
 
-class _Runner:
-    # For fine borders: each voxel's nearest others, and its `normal_products`.
-    nearby: np.ndarray
-    normals: np.ndarray
-
-    def __init__(
-        self, checkpoint: Checkpoint, device: torch.device, thorough: bool, without: set[str]
-    ) -> None:
-        self.card, self.network = checkpoint.card, checkpoint.network_on(device)
-        self.device, self.geometry = device, geometry_on(device)
-        self.views, self.without = _VIEWS if thorough else (), without
-
-    def segment(
-        self, scan: Scan, orientation: Orientation, started: float, progress: Progress
-    ) -> Segmentation:
-        progress(0.05, "Thinning")
-        surface = with_surface(scan, _MESH_SPACING / orientation.metres_per_unit)
-        colors = None if "color" in self.without else surface.colors
-        cloud, of_point = self._thin(orientation.apply(surface.positions), colors)
-        floors = orientation.floor_under(cloud.positions)
-
-        most, running = TILE_VOXELS, part(progress, 0.15, 0.97)
-        while True:
-            try:
-                with using(self.device):
-                    probabilities, tiles = self._run(cloud, floors, most, running)
-                break
-            except OutOfMemoryError:
-                if (most := min(most, len(cloud)) // 2) < _SMALLEST_TILE:
-                    raise
-
-        progress(0.97, "Labelling every point")
-        confidence, prediction = probabilities.max(dim=0)
-        of_point = of_point[: len(scan)]
-        if self.card.preprocessing.fine_borders:
-            near = np.flatnonzero(on_borders(prediction.cpu().numpy(), self.nearby).take(of_point))
-            of_point[near] = likest_voxels(
-                orientation.apply(scan.positions.take(near, axis=0)),
-                None if colors is None else colors.take(near, axis=0),
-                of_point[near],
-                self.nearby,
-                cloud.positions,
-                cloud.colors,
-                self.normals,
-            )
-        (rows,) = upload(self.device, of_point)
-        return Segmentation(
-            classes=self.card.classes,
-            orientation=orientation,
-            device=str(self.device),
-            prediction=_at_points(prediction.short(), rows),
-            confidence=_at_points(confidence.clamp(max=1), rows),
-            voxel_of_point=of_point,
-            voxel_probabilities=_array(probabilities),
-            tiles=tiles,
-            seconds=time.perf_counter() - started,
-        )
-
-    def _thin(self, positions: np.ndarray, colors: np.ndarray | None) -> tuple[Cloud, np.ndarray]:
-        """The voxels, in an order that the points' does not change, and each point's voxel."""
-        settings = self.card.preprocessing
-        try:
-            with using(self.device):
-                cloud, voxels = thin(positions, colors, settings, self.geometry)
-        except OutOfMemoryError:
-            cloud, voxels = thin(positions, colors, settings)
-        order = by_cell(cloud.positions, settings.spacings[0])
-        places = np.empty(len(order), np.int32)
-        places[order] = np.arange(len(order), dtype=np.int32)
-        return cloud.subset(order), places.take(voxels.of_point)
-
-    def _run(
-        self, cloud: Cloud, floors: np.ndarray, most: int, progress: Progress
-    ) -> tuple[Tensor, tuple[TileRecord, ...]]:
-        """Probabilities (classes, voxels). Each storey is tiled alone, on its own floor."""
-        tiles = [
-            (tile, float(floor))
-            for floor in np.unique(floors)
-            for tile in cut_into_tiles(cloud.positions, np.flatnonzero(floors == floor), most)
-        ]
-        votes = torch.zeros(len(self.card.classes), len(cloud), device=self.device)
-        if self.card.preprocessing.fine_borders:
-            ranks = min(NEARBY, self.card.preprocessing.neighbours)
-            self.nearby = np.empty((len(cloud), ranks), np.int32)
-            self.normals = np.empty((len(cloud), NORMAL_COLUMNS), np.float32)
-        records = []
-        for number, (tile, floor) in enumerate(tiles):
-            share = part(progress, number / len(tiles), (number + 1) / len(tiles))
-            records.append(self._run_tile(cloud.subset(tile.points), tile, floor, votes, share))
-        return votes, tuple(records)
-
-    def _run_tile(
-        self, cloud: Cloud, tile: Tile, floor: float, votes: Tensor, progress: Progress
-    ) -> TileRecord:
-        passes, settings = 1 + len(self.views), self.card.preprocessing
-        cloud.positions[:, 2] -= floor
-        progress(0.0, "Finding neighbours")
-        sample = prepare(cloud, settings, self.geometry)
-        progress(0.3 / passes, "Running DANet")
-        traces: list[Trace] = []
-        offsets: list[Tensor] = []
-        self._vote(sample, tile, votes, traces, offsets)
-        for done, view in enumerate(self.views, 1):
-            progress(done / passes, f"Running DANet, pass {done + 1} of {passes}")
-            turned = replace(cloud, positions=_seen_from(cloud.positions, *view))
-            self._vote(prepare(turned, settings, self.geometry), tile, votes)
-        voxels, weights = tile.points[sample.order].astype(np.int32), tile.weights[sample.order]
-        if settings.fine_borders:
-            rows = np.flatnonzero(weights)  # a voxel that counts has the halo's around it
-            nearest = sample.pyramid.levels[0].neighbours[rows, :NEARBY]
-            self.nearby[voxels[rows]] = voxels.take(nearest)
-            self.normals[voxels[rows]] = normals_in(sample.inputs.take(rows, axis=0))
-        stages = tuple(map(_record, traces))
-        return TileRecord(voxels, weights, floor, sample.pyramid, stages, *map(_array, offsets))
-
-    def _vote(
-        self,
-        sample: Sample,
-        tile: Tile,
-        votes: Tensor,
-        traces: list[Trace] | None = None,
-        offsets: list[Tensor] | None = None,
-    ) -> None:
-        """Add one pass's share of the tile's probabilities to `votes`."""
-        if "density" in self.without:
-            for level in sample.pyramid.levels:
-                level.density[:] = level.density.mean()
-        shares = tile.weights[sample.order] / (1 + len(self.views))
-        inputs, voxels, weights = upload(
-            self.device, sample.inputs, tile.points[sample.order], shares
-        )
-        with torch.inference_mode(), mixed_precision(self.device):
-            graph = Graph(sample.pyramid, self.device, "attention" in self.without)
-            logits = self.network(inputs, graph, traces, offsets)
-        chances = (logits.T.contiguous().float() / self.card.temperature).softmax(dim=0)
-        votes.scatter_add_(1, voxels.expand_as(chances), chances * weights)
-
-
-def _seen_from(positions: np.ndarray, turns: int, mirrored: int, scale: float) -> np.ndarray:
-    plan = (positions[:, 0] + 1j * positions[:, 1]) * (1j**turns * scale)
-    return np.column_stack([plan.real, -plan.imag if mirrored else plan.imag, positions[:, 2]])
-
-
-def _array(tensor: Tensor) -> np.ndarray:
-    return tensor.float().cpu().numpy()
-
-
-def _at_points(at_voxels: Tensor, of_point: Tensor) -> np.ndarray:
-    return at_voxels.index_select(0, of_point).cpu().numpy()
-
-
-def _record(trace: Trace) -> StageRecord:
-    if trace.attention is None:
-        return StageRecord(_array(trace.weight), None, None)
-    group, local = trace.attention
-    return StageRecord(_array(trace.weight), _array(group), _array(local[0]))
+def _predict(
+    source: ScanSource, model: ModelSource, task: Task, options: Options, progress: Progress
+) -> Result:
+    model, read = open_model(model, task), 0 if isinstance(source, Scan) else _READING_SHARE
+    scan = options.read(source, part(progress, 0, read))
+    return model.predict(scan, options, part(progress, read, 1))

@@ -1,34 +1,13 @@
-"""The fields that a saved result has, wherever it is saved from."""
+"""The fields of a saved result."""
 
-from typing import TYPE_CHECKING
-
-import numpy as np
+from dataclasses import replace
 
 from danet.data.fields import Field
 from danet.data.scan import Scan
+from danet.models.result import Result
 from danet.progress import Progress, silent
 
-if TYPE_CHECKING:
-    from danet.models.segmentation import Segmentation
 
-DENSITY_BANDWIDTH = 0.05  # metres
-
-
-def result_fields(
-    scan: Scan, segmentation: "Segmentation", progress: Progress = silent
-) -> list[Field]:
-    """Prediction, confidence, density and, if the network has IAM, first-stage attention."""
-    from danet.geometry.density import density
-
-    # Scaling the bandwidth and the result spares a copy of the points in metres.
-    metres = segmentation.orientation.metres_per_unit
-    densities = density(scan.positions, DENSITY_BANDWIDTH / metres, progress)
-    densities /= np.float32(metres**3)
-    fields = [
-        Field("prediction", segmentation.prediction, classes=segmentation.classes),
-        Field("confidence", segmentation.confidence),
-        Field("density", densities, unit="points/m³"),
-    ]
-    if segmentation.has_attention:
-        fields.append(Field("attention", segmentation.attention()))
-    return fields
+def result_fields(scan: Scan, result: Result, progress: Progress = silent) -> list[Field]:
+    """`result.fields()`, with the density of `scan`, which has the result's points."""
+    return replace(result, scan=scan).fields(progress=progress)

@@ -19,7 +19,7 @@ from .plots import Ticks, add_plot
 from .style import ChartStyle, add_legend
 
 if TYPE_CHECKING:
-    from danet.models.segmentation import Segmentation
+    from danet.models.result import Result
 
 # Okabe and Ito's colours, with a marker each for print in grey.
 _COLORS = ("#2b8fd8", "#e69f00", "#009e73", "#cc79a7")
@@ -122,9 +122,7 @@ def learning(curves: Mapping[str, Sequence[CurvePoint]], measure: str) -> Curves
     return Curves(f"{label} on the training batches", "Step", label, lines)
 
 
-def local_attention(
-    results: Mapping[str, "Segmentation"], stage: int, channel: int | None
-) -> Curves:
+def local_attention(results: Mapping[str, "Result"], stage: int, channel: int | None) -> Curves:
     curves = {title: result.local_attention(stage, channel) for title, result in results.items()}
     lines = {title: (np.arange(1, len(curve) + 1), curve) for title, curve in curves.items()}
     label = f"Local attention, stage {stage}, {'mean' if channel is None else f'channel {channel}'}"

@@ -7,8 +7,8 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QAction, QColor
 from PySide6.QtWidgets import QWidget
 
-from danet.analysis.comparison import STRAYS, Comparison, Entry
-from danet.analysis.scorecard import MEASURES
+from danet.analysis.comparison import Comparison, Entry
+from danet.analysis.scorecard import MEASURES, STRAYS
 
 from ..charts.view import ChartView
 from ..services.studio import Studio

@@ -94,10 +94,10 @@ class DensityTestPanel(LivePanel):
         def run(progress: Progress) -> DensityCurves:
             checkpoints = [danet.load_checkpoint(name) for name in _tested(state)]
             if state.of_shapes:
-                from danet.analysis.shape_density_test import density_test as shape_test
-
                 scan, up = state.opened.scan, state.opened.overrides.up
-                return shape_test(scan, checkpoints, up=up, device=state.device, progress=progress)
+                return density_test(
+                    scan, checkpoints, up=up, device=state.device, progress=progress
+                )
             scan = labelled_scan(state)
             return density_test(
                 scan,

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QProgressBar
 
-from danet.analysis.matching import distinct
+from danet.data.names import distinct
 from danet.errors import DanetError
 from danet.models.card import SUFFIX
 from danet.training.watch import Watch

@@ -88,8 +88,8 @@ class ShapeClasses(QWidget):
         if result:
             # No point is drawn in these classes' colours, so the bars need none.
             classes = ClassList(result.classes.names, (state.theme.accent,) * len(result.classes))
-            self.bars.show_chances("Likeliest classes", classes, result.probabilities)
+            self.bars.show_chances("Likeliest classes", classes, result.mean_probabilities())
             self.note.setText(
-                f"The whole scan as one object, {result.up.upper()} up. "
+                f"The whole scan as one object, {state.opened.orientation.up.upper()} up. "
                 f"The checkpoint knows only {len(result.classes)} classes."
             )

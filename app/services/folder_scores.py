@@ -12,8 +12,9 @@ from danet.analysis.scorecard import Scorecard, score
 from danet.data.scan import Scan
 from danet.editing.corrections import Corrections
 from danet.errors import ScanError
-from danet.geometry.orientation import Orientation, find_orientation
+from danet.geometry.orientation import Orientation
 from danet.models.card import Card
+from danet.models.options import Options
 from danet.progress import Progress, part
 
 from ..state.checkpoints import card_of
@@ -80,9 +81,7 @@ class FolderScores(QObject):
                 evaluate_room(
                     scan,
                     scored_checkpoint(load(name), state.vocabulary, scan.classes),
-                    device=state.device,
-                    thorough=state.thorough,
-                    orient=lambda scan: orientation or find_orientation(scan),
+                    Options(state.device, state.thorough, orientation=orientation),
                     progress=part(room, 0.2 + i * share, 0.2 + (i + 1) * share),
                 )
                 for i, name in enumerate(state.compared)
@@ -109,8 +108,8 @@ class FolderScores(QObject):
         else:
             for checkpoint, room in zip(checkpoints, outcome, strict=True):
                 self.points[path] = room.points
-                if room.card:
-                    self.cards[path, checkpoint] = room.card
+                if room.scorecard:
+                    self.cards[path, checkpoint] = room.scorecard
                     if room.trained_on:
                         self.trained_on.add((path, checkpoint))
                 else:

@@ -57,12 +57,13 @@ class DoubtTour(QObject):
         studio, state = self._studio, self._studio.state
         room, result = state.opened, state.result
         assert result
+        confidence = result.field("confidence").values
         visited = self._visited.setdefault(state.pane.checkpoint, np.zeros(len(room), bool))
         look = replace(studio.fields.look(state.pane), cut=0)  # the camera will turn to face it
 
         def find(progress: Progress) -> tuple[np.ndarray, Camera] | None:
             allowed = _shown(look) & ~visited & (state.corrections.labels == UNLABELLED)
-            region = room.patches.most_doubtful(result.prediction, result.confidence, allowed)
+            region = room.patches.most_doubtful(result.prediction, confidence, allowed)
             return None if region is None else (region, _facing(look, state, region))
 
         def show(found: tuple[np.ndarray, Camera] | None) -> None:
@@ -80,7 +81,7 @@ class DoubtTour(QObject):
             studio.update(camera=camera)
             studio.select(
                 region,
-                f"{name} at {result.confidence[region].mean():.0%} confidence. "
+                f"{name} at {confidence[region].mean():.0%} confidence. "
                 "Choose its class, or press K to keep it",
             )
 

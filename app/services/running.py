@@ -11,12 +11,11 @@ from ..state.snapshot import State
 from ..state.upright import UprightScan
 
 if TYPE_CHECKING:
-    from danet.models.segmentation import Segmentation
-    from danet.models.shapes import Classification
+    from danet.models.result import Result
 
 LOADING_NETWORK = "load network"  # the key of the job that imports torch at the start
-Segmentations = dict[str, "Segmentation"]
-Classifications = dict[str, "Classification"]
+Segmentations = dict[str, "Result"]
+Classifications = dict[str, "Result"]
 
 
 def run_checkpoints(
@@ -33,7 +32,7 @@ def run_checkpoints(
         if classifies(checkpoint):
             classified[checkpoint] = danet.classify(
                 room.scan, checkpoint, up=room.overrides.up, device=state.device
-            )
+            ).result
             continue
         results[checkpoint] = danet.segment(
             room.scan,

@@ -26,7 +26,7 @@ from .jobs import Jobs
 from .running import Classifications, Segmentations, run_checkpoints
 
 if TYPE_CHECKING:
-    from danet.models.shapes import Classification
+    from danet.models.result import Result
 
 
 class Studio(Store):
@@ -226,7 +226,7 @@ class Studio(Store):
                 panes=panes,
             )
             if results:
-                seconds = sum(result.seconds for result in results.values())
+                seconds = sum(result.seconds or 0 for result in results.values())
                 device = next(iter(results.values())).device
                 self.noticed.emit(f"Segmented {len(room):,} points in {seconds:.1f} s on {device}")
             else:
@@ -237,9 +237,10 @@ class Studio(Store):
         run = partial(run_checkpoints, state, chosen)
         self.jobs.start("segment", run, show, title=f"{verb} with {titles}")
 
-    def _show_shape(self, result: "Classification") -> None:
+    def _show_shape(self, result: "Result") -> None:
         state = self.state
-        self.noticed.emit(f"Classified as {result.name} in {1000 * result.seconds:.0f} ms")
+        ((name, _),) = result.top(1)
+        self.noticed.emit(f"Classified as {name} in {1000 * (result.seconds or 0):.0f} ms")
         self.update(
             panes=tuple(
                 replace(pane, field="network_density")

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from danet.analysis.matching import distinct
-from danet.data.names import readable
+from danet.data.names import distinct, readable
 from danet.errors import DanetError
 from danet.models.card import Card, checkpoint_path, read_card, shipped_checkpoints
 

@@ -104,7 +104,7 @@ def has_run(state: State, checkpoint: str) -> str | None:
 
 def last_level(state: State, checkpoint: str) -> int:
     if checkpoint in state.classified:
-        return state.classified[checkpoint].level_count - 1
+        return state.classified[checkpoint].stage_count
     return state.results[checkpoint].stage_count
 
 
@@ -118,8 +118,7 @@ def stage_and_channel(state: State, checkpoint: str) -> tuple[int, int | None]:
     """The chosen stage and channel, as far as this checkpoint's network has them."""
     result = state.results[checkpoint]
     stage = min(state.stage, result.stage_count)
-    gates = result.tiles[0].stages[stage - 1].group
-    channels = range(0 if gates is None else gates.shape[1])
+    channels = range(result.trace.channel_count(stage) if result.trace else 0)
     return stage, state.channel if state.channel in channels else None
 
 
@@ -167,7 +166,7 @@ def truth(state: State, checkpoint: str, progress: Progress) -> Field:
 
 @field_kind("confidence", "Confidence", needs=(has_result,), uses=("checkpoint",), limits=(0, 1))
 def confidence(state: State, checkpoint: str, progress: Progress) -> Field:
-    return Field("Confidence", state.results[checkpoint].confidence)
+    return replace(state.results[checkpoint].field("confidence"), name="Confidence")
 
 
 @field_kind("density", "KDE density", uses=("bandwidth",), slow=True, density=True)

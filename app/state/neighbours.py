@@ -9,7 +9,7 @@ from .scale import Scale
 from .snapshot import State
 
 if TYPE_CHECKING:
-    from danet.models.segmentation import Neighbourhood
+    from danet.models.trace import Neighbourhood
 
 NEIGHBOUR_COLORS = {"weight": "DAConv weight", "attention": "Local attention"}
 

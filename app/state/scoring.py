@@ -16,10 +16,10 @@ from .snapshot import State
 
 if TYPE_CHECKING:
     from danet.models.checkpoint import Checkpoint
-    from danet.models.segmentation import Segmentation
+    from danet.models.result import Result
 
 
-def scored_result(state: State, checkpoint: str) -> "Segmentation":
+def scored_result(state: State, checkpoint: str) -> "Result":
     """The result to set against the truth, or against another."""
     result = state.results[checkpoint]
     truth = state.truth.classes if state.truth else None

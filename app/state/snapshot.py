@@ -20,8 +20,7 @@ from .theme import LIGHT, Theme
 from .upright import UprightScan
 
 if TYPE_CHECKING:
-    from danet.models.segmentation import Segmentation
-    from danet.models.shapes import Classification
+    from danet.models.result import Result
 
 T = TypeVar("T")
 MAX_PANES = 4
@@ -60,8 +59,8 @@ class State:
     room: UprightScan | None = None
     truth: Field | None = None  # true classes; read these, not the scan's labels
     corrections: Corrections = field(default_factory=Corrections.none)  # `truth` includes them
-    results: Mapping[str, "Segmentation"] = field(default_factory=dict)  # by checkpoint
-    classified: Mapping[str, "Classification"] = field(default_factory=dict)  # likewise
+    results: Mapping[str, "Result"] = field(default_factory=dict)  # by checkpoint
+    classified: Mapping[str, "Result"] = field(default_factory=dict)  # likewise
 
     folder: tuple[Path, ...] = ()  # the scans of an open folder of rooms
     labelling: Labelling = field(default_factory=Labelling)  # of the open scan and its folder
@@ -121,7 +120,7 @@ class State:
         return self.panes[self.active_pane]
 
     @property
-    def result(self) -> "Segmentation | None":
+    def result(self) -> "Result | None":
         """The active pane's segmentation."""
         return self.results.get(self.pane.checkpoint)
 

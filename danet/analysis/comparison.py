@@ -1,44 +1,51 @@
-"""Several checkpoints' results on one scan, side by side. Class lists are matched by name."""
+"""Several models' results on one scan, side by side. Class lists are matched by name."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations, zip_longest
-from typing import TYPE_CHECKING, Any
+from itertools import combinations
+from typing import Any
 
 import numpy as np
 
-import danet
 from danet.analysis.differences import differ, disagreement
-from danet.analysis.matching import counted_together, distinct, merge_classes, why_no_truth
+from danet.analysis.matching import counted_together, merge_classes, why_no_truth
 from danet.analysis.metrics import Scores, confusion_matrix, ratio
-from danet.analysis.scorecard import MEASURES
-from danet.analysis.tables import CHANGE, Cell, Change, Percent, Size, Table, number
+from danet.analysis.scorecard import (
+    MEASURES,
+    ClassRow,
+    comparison_header,
+    score,
+    score_rows,
+    share_rows,
+)
+from danet.analysis.tables import Cell, Percent, Size, Table, interleave, number
 from danet.data.classes import ClassList
 from danet.data.scan import Scan
-from danet.progress import Progress, part, silent
-
-if TYPE_CHECKING:
-    from danet.geometry.orientation import Orientation
-    from danet.models.card import Card
-    from danet.models.checkpoint import Checkpoint
-    from danet.models.segmentation import Segmentation
-
-STRAYS = "Not in the truth"
-"""The title over the classes that are predicted but have no true point, and so no IoU."""
+from danet.models.card import Card
+from danet.models.checkpoint_file import ModelSource, open_models
+from danet.models.options import DEFAULTS, Options, ScanSource
+from danet.models.result import Result
+from danet.progress import Progress, each_with_share, silent
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """One checkpoint's part in a comparison."""
+    """One model's part in a comparison."""
 
     name: str
-    result: "Segmentation"
-    card: "Card | None"  # None if the checkpoint's file has gone since it was run
+    result: Result
+    card: Card | None
 
     @property
     def parameters(self) -> int | None:
         return Size(self.card.parameters) if self.card else None
+
+    @property
+    def attention(self) -> str | None:
+        if self.result.trace is None:
+            return None
+        return "IAM" if self.result.has_attention else "no IAM"
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,8 +109,8 @@ class Comparison:
     @cached_property
     def scores(self) -> list[Scores]:
         """Each entry's, against the truth."""
-        size = len(self.classes)
-        return [Scores(confusion_matrix(self.truth, each, size)) for each in self.predictions]
+        scorecards = (score(self.scan, entry.result, calibrate=False) for entry in self.entries)
+        return [each.scores_in(self.classes) for each in scorecards]
 
     @cached_property
     def disagrees(self) -> np.ndarray:
@@ -111,7 +118,7 @@ class Comparison:
 
     @property
     def agreement(self) -> float:
-        """The share of points to which every checkpoint gives the same class."""
+        """The share of points to which every model gives the same class."""
         return np.count_nonzero(~self.disagrees) / len(self.scan)
 
     @cached_property
@@ -155,13 +162,6 @@ class Comparison:
         counts = np.array([np.bincount(p, minlength=len(self.classes)) for p in self.predictions])
         return ratio(counts, np.where(counts.any(axis=0), len(self.scan), 0))
 
-    @cached_property
-    def stray_points(self) -> np.ndarray:
-        """Entries by classes: the labelled points given to a class that the truth does not hold."""
-        if not self.has_truth:
-            return np.zeros((len(self.entries), len(self.classes)), np.int64)
-        return np.array([s.confusion.sum(axis=0) * (s.support == 0) for s in self.scores])
-
     @property
     def class_rows(self) -> dict[int, int]:
         """The class of each row of `table` that stands for one."""
@@ -169,41 +169,25 @@ class Comparison:
 
     def table(self) -> Table:
         """Totals, classes and facts; a column for each entry and for each difference."""
-        header = _interleave(
-            "IoU %" if self.has_truth else "Points %",
-            [entry.name for entry in self.entries],
-            [CHANGE] * len(self.entries),
-        )
-        return Table([str(title) for title in header], [row for _, row in self._rows])
+        corner = "IoU %" if self.has_truth else "Points %"
+        header = comparison_header(corner, [entry.name for entry in self.entries])
+        return Table(header, [row for _, row in self._rows])
 
     @cached_property
-    def _rows(self) -> list[tuple[int | None, list[Cell]]]:
-        names, values, strays = self.classes.names, self.class_values, self.stray_points
-        rows: list[tuple[int | None, list[Cell]]] = [
-            (None, _with_changes(title, [getattr(scores, measure) for scores in self.scores]))
-            for measure, title in MEASURES.items()
-            if self.has_truth
-        ]
-        rows += [
-            (label, _with_changes(names[label], values[:, label].tolist()))
-            for label in np.flatnonzero(~np.isnan(values[0])).tolist()
-        ]
-        if strays.any():
-            rows.append((None, _interleave(STRAYS, ["points"] * len(self.entries))))
-            rows += [
-                (label, _interleave(names[label], list(map(Size, strays[:, label]))))
-                for label in np.argsort(-strays.max(axis=0), kind="stable").tolist()
-                if strays[:, label].any()
-            ]
+    def _rows(self) -> list[ClassRow]:
+        if self.has_truth:
+            rows = score_rows(self.classes, self.scores)
+        else:
+            rows = share_rows(self.classes, self.class_values)
         facts: dict[str, Sequence[Cell]] = {
             "Agreement": [None, *map(Percent, self.agreement_matrix[0, 1:])],
             "Parameters": [entry.parameters for entry in self.entries],
-            "Seconds": [float(entry.result.seconds) for entry in self.entries],
-            "Attention": ["IAM" if e.result.has_attention else "no IAM" for e in self.entries],
+            "Seconds": [entry.result.seconds for entry in self.entries],
+            "Attention": [entry.attention for entry in self.entries],
         }
         if len(self.entries) == 1:
             del facts["Agreement"]
-        return rows + [(None, _interleave(title, cells)) for title, cells in facts.items()]
+        return rows + [(None, interleave(title, cells)) for title, cells in facts.items()]
 
     def agreement_table(self) -> Table:
         names = [entry.name for entry in self.entries]
@@ -236,7 +220,7 @@ class Comparison:
             zip(self.classes.names, values, strict=True)
         )
         if self.has_truth:
-            strays = zip(self.classes.names, self.stray_points[index].tolist(), strict=True)
+            strays = zip(self.classes.names, self.scores[index].strays.tolist(), strict=True)
             report["not_in_truth"] = {name: points for name, points in strays if points}
         if index:
             report["class_agreement"] = self.class_agreement(index).tolist()
@@ -244,43 +228,22 @@ class Comparison:
 
 
 def compare(
-    scan: Scan,
-    checkpoints: Sequence["Checkpoint"],
+    scan: ScanSource,
+    checkpoints: Iterable[ModelSource],
+    options: Options = DEFAULTS,
     *,
-    device: str = "auto",
-    orientation: "Orientation | None" = None,
-    thorough: bool = False,
-    even_if_no_room: bool = False,
     progress: Progress = silent,
+    **keywords: Any,
 ) -> Comparison:
-    """Segment `scan` with each checkpoint."""
-    from danet.geometry.orientation import find_orientation
-    from danet.inference import warm_up
+    """Label `scan` with each checkpoint or other model. The keywords are those of `Options`."""
+    models, options = open_models(checkpoints, "rooms"), replace(options, **keywords)
+    scan = options.read(scan)
+    if any(model.card for model in models):
+        from danet.inference import warm_up  # which loads torch
 
-    warm_up()  # or the first checkpoint's time would include loading the kernels
-    orientation = orientation or find_orientation(scan)
+        warm_up()  # or the first checkpoint's time would include loading the kernels
+        options = replace(options, orientation=options.orient(scan))
     entries = []
-    names = distinct([checkpoint.name for checkpoint in checkpoints])
-    for i, (name, checkpoint) in enumerate(zip(names, checkpoints, strict=True)):
-        result = danet.segment(
-            scan,
-            checkpoint,
-            device=device,
-            orientation=orientation,
-            thorough=thorough,
-            even_if_no_room=even_if_no_room,
-            progress=part(progress, i / len(names), (i + 1) / len(names)),
-        )
-        entries.append(Entry(name, result, checkpoint.card))
+    for model, share in each_with_share(models, progress):
+        entries.append(Entry(model.name, model.predict(scan, options, share), model.card))
     return Comparison(scan, entries)
-
-
-def _with_changes(title: str, shares: list[float]) -> list[Cell]:
-    changes = [Change(share - shares[0]) for share in shares]
-    return _interleave(title, [Percent(share) for share in shares], changes)
-
-
-def _interleave(title: str, cells: Sequence[Cell], changes: Sequence[Cell] = ()) -> list[Cell]:
-    """The title and the baseline's cell, then each other cell followed by its change."""
-    pairs = zip_longest(cells[1:], changes[1:])
-    return [title, cells[0], *(cell for pair in pairs for cell in pair)]

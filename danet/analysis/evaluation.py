@@ -1,32 +1,34 @@
-"""Scoring a checkpoint on labelled scans, at full resolution."""
+"""Scoring models on labelled scans, at full resolution."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-import danet
 from danet.analysis.alterations import ALTERATIONS
+from danet.analysis.density_test import check_reruns
 from danet.analysis.matching import why_no_truth
-from danet.analysis.scorecard import Scorecard, pool, score
+from danet.analysis.scorecard import Scorecard, pool, score, summary_table
 from danet.analysis.tables import Cell, Percent, Table, number
 from danet.analysis.thinning import as_cloud
 from danet.data.scan import Scan
 from danet.errors import DanetError
-from danet.geometry.orientation import Orientation, find_orientation
-from danet.io import Numbering, find_scans
+from danet.io import find_scans
 from danet.io.folders import place_of
-from danet.progress import Progress, part, silent, titled
+from danet.models.card import DEFAULT_CHECKPOINT
+from danet.models.checkpoint_file import ModelSource, open_models
+from danet.models.model import Model
+from danet.models.options import DEFAULTS, Options, ScanSource
+from danet.progress import Progress, each_with_share, part, silent, titled
 
 if TYPE_CHECKING:
-    from danet.models.checkpoint import Checkpoint
+    from danet.analysis.shape_scores import ShapeEvaluation
 
-Source = Scan | str | PathLike[str]
+Sources = ScanSource | Iterable[ScanSource]
 
 _READING_SHARE = 0.2
 
@@ -38,7 +40,7 @@ class RoomResult:
     name: str
     path: Path | None
     points: int
-    card: Scorecard | None = None
+    scorecard: Scorecard | None = None
     notes: tuple[str, ...] = ()
     # By alteration: the altered copy's scores, and those that its points had in the original.
     altered: Mapping[str, tuple[Scorecard, Scorecard]] = field(default_factory=dict)
@@ -47,7 +49,7 @@ class RoomResult:
     def as_json(self) -> dict[str, Any]:
         facts = {"name": self.name, "path": self.path and str(self.path), "points": self.points}
         remarks = {"trained_on": self.trained_on, "notes": list(self.notes)}
-        return facts | (self.card.as_json() if self.card else {}) | remarks
+        return facts | (self.scorecard.as_json() if self.scorecard else {}) | remarks
 
 
 @dataclass(frozen=True)
@@ -61,14 +63,15 @@ class Loss:
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """A checkpoint's results on a set of scans, of which at least one has scores."""
+    """A model's results on a set of scans, of which at least one has scores."""
 
     checkpoint: str
     rooms: Sequence[RoomResult]
+    without: Sequence[str] = ()
 
     @cached_property
     def total(self) -> Scorecard:
-        return pool([room.card for room in self.rooms if room.card])
+        return pool([room.scorecard for room in self.rooms if room.scorecard])
 
     @cached_property
     def losses(self) -> dict[str, Loss]:
@@ -76,7 +79,7 @@ class Evaluation:
         losses = {}
         for name in ALTERATIONS:
             if pairs := [room.altered[name] for room in self.rooms if name in room.altered]:
-                after, before = (pool(cards).scores.miou for cards in zip(*pairs, strict=True))
+                after, before = (pool(side).scores.miou for side in zip(*pairs, strict=True))
                 losses[name] = Loss(after, self.total.scores.miou - after, before - after)
         return losses
 
@@ -90,7 +93,13 @@ class Evaluation:
                 name: {key: number(value) for key, value in vars(loss).items()}
                 for name, loss in self.losses.items()
             }
-        return report
+        return report | ({"without": list(self.without)} if self.without else {})
+
+    def tables(self) -> list[Table]:
+        title = self.checkpoint + f" without {', '.join(self.without)}" * bool(self.without)
+        tables = [room_table(self.rooms)] if len(self.rooms) > 1 else []
+        tables += [self.total.class_table(), summary_table(title, {"%": self.total})]
+        return [*tables, self.stress_table()] if self.losses else tables
 
     def stress_table(self) -> Table:
         return Table(
@@ -110,7 +119,7 @@ class Evaluation:
 def room_table(rooms: Iterable[RoomResult]) -> Table:
     rows: list[list[Cell]] = []
     for room in rooms:
-        scores = room.card.scores if room.card else None
+        scores = room.scorecard.scores if room.scorecard else None
         shares = (scores.miou, scores.overall_accuracy) if scores else (np.nan, np.nan)
         name = f"{room.name} (trained on)" if room.trained_on else room.name
         rows.append([name, room.points, *map(Percent, shares)])
@@ -118,99 +127,111 @@ def room_table(rooms: Iterable[RoomResult]) -> Table:
 
 
 def evaluate(
-    sources: Source | Iterable[Source],
-    checkpoint: "Checkpoint | str | PathLike[str]",
+    sources: Sources,
+    checkpoint: ModelSource = DEFAULT_CHECKPOINT,
+    options: Options = DEFAULTS,
     *,
-    device: str = "auto",
-    thorough: bool = False,
-    without: str | Collection[str] = (),
     stress: bool = False,
-    orient: Callable[[Scan], Orientation] = find_orientation,
-    class_list: Numbering | str | None = None,
     progress: Progress = silent,
+    **keywords: Any,
 ) -> Evaluation:
-    """Score `checkpoint` on scans, files or folders of rooms, holding one scan at a time.
+    """Score a model on scans, files or folders of rooms. The keywords are those of `Options`.
 
     A scan without usable truth is listed but not scored. `stress` also scores each of
-    `ALTERATIONS`, whose orientation is always found anew. Files are read with `class_list`, and
-    `without` is as in `segment`.
+    `ALTERATIONS`, whose orientation is always found anew.
     """
-    rooms = _rooms_in([sources] if isinstance(sources, Scan | str | PathLike) else list(sources))
-    if isinstance(checkpoint, str | PathLike):
-        checkpoint = danet.load_checkpoint(checkpoint, "rooms")
-    results = [
-        evaluate_room(
-            room,
-            checkpoint,
-            device=device,
-            thorough=thorough,
-            without=without,
-            stress=stress,
-            orient=orient,
-            class_list=class_list,
-            progress=part(progress, i / len(rooms), (i + 1) / len(rooms)),
-        )
-        for i, room in enumerate(rooms)
+    options = replace(options, **keywords)
+    models = open_models(checkpoint, "rooms")
+    return evaluate_rooms(sources, models, options, stress=stress, progress=progress)[0]
+
+
+def evaluate_each(
+    paths: Sequence[Path],
+    checkpoints: Iterable[ModelSource],
+    options: Options = DEFAULTS,
+    *,
+    stress: bool = False,
+    progress: Progress = silent,
+) -> "Sequence[Evaluation | ShapeEvaluation]":
+    """Score several models for one task: on rooms, or on the test shapes of a data set."""
+    models = open_models(checkpoints, None)
+    if models[0].task == "rooms":
+        return evaluate_rooms(paths, models, options, stress=stress, progress=progress)
+    from danet.analysis.shape_scores import evaluate_shapes  # which loads torch
+
+    return [
+        evaluate_shapes(paths, model, options, stress=stress, progress=share)
+        for model, share in each_with_share(models, progress)
     ]
-    if not results:
+
+
+def evaluate_rooms(
+    sources: Sources,
+    models: Sequence[Model],
+    options: Options = DEFAULTS,
+    *,
+    stress: bool = False,
+    progress: Progress = silent,
+) -> list[Evaluation]:
+    """Each scan is read once, and only one is held at a time."""
+    if not (rooms := rooms_in(sources)):
         raise DanetError("There is no scan to score.")
-    if not any(result.card for result in results):
-        first = results[0]
-        others = "; nor can any of the other scans" if len(results) > 1 else ""
-        reading = "".join(f" {note}" for note in first.notes[:-1])  # which may say why
-        raise DanetError(f"{first.path or first.name}: {first.notes[-1]}{others}.{reading}")
-    return Evaluation(checkpoint.name, results)
+    if stress:
+        check_reruns(models)
+    results: dict[Model, list[RoomResult]] = {model: [] for model in models}
+    for room, share in each_with_share(rooms, progress):
+        scan = options.read(room, part(share, 0, _READING_SHARE))
+        for model, own in each_with_share(models, part(share, _READING_SHARE, 1)):
+            results[model].append(evaluate_room(scan, model, options, stress=stress, progress=own))
+    for first, *others in results.values():
+        if not any(result.scorecard for result in (first, *others)):
+            rest = "; nor can any of the other scans" if others else ""
+            reading = "".join(f" {note}" for note in first.notes[:-1])  # which may say why
+            raise DanetError(f"{first.path or first.name}: {first.notes[-1]}{rest}.{reading}")
+    return [Evaluation(m.name, found, tuple(options.without)) for m, found in results.items()]
 
 
 def evaluate_room(
-    room: Scan | Path,
-    checkpoint: "Checkpoint",
+    room: ScanSource,
+    model: Model,
+    options: Options = DEFAULTS,
     *,
-    device: str = "auto",
-    thorough: bool = False,
-    without: str | Collection[str] = (),
     stress: bool = False,
-    orient: Callable[[Scan], Orientation] = find_orientation,
-    class_list: Numbering | str | None = None,
     progress: Progress = silent,
 ) -> RoomResult:
     """One scan's part of `evaluate`."""
-    reading = part(progress, 0, _READING_SHARE)
-    scan = room if isinstance(room, Scan) else danet.read_scan(room, reading, class_list=class_list)
+    scan = options.read(room)
     report = partial(RoomResult, scan.name, scan.path, len(scan))
-    if reason := why_no_truth(scan, checkpoint.classes):
-        return report(notes=(*scan.notes, f"it {reason}, so it cannot be scored"))
-
-    passes = np.linspace(_READING_SHARE, 1, 2 + stress * len(ALTERATIONS)).tolist()
-    steps = (part(titled(progress, scan.name), start, end) for start, end in pairwise(passes))
     # With the truth at hand, a scan that seems to be no room gets its score, however bad.
-    segment = partial(
-        danet.segment,
-        checkpoint=checkpoint,
-        device=device,
-        thorough=thorough,
-        without=without,
-        even_if_no_room=True,
-    )
-    orientation = orient(scan)
-    result = segment(scan, orientation=orientation, progress=next(steps))
+    options = replace(options, even_if_no_room=True)
+    alterations = list(ALTERATIONS) if stress else []
+    progress, first = titled(progress, scan.name), 1 / (1 + len(alterations))
+    if not (reason := why_no_truth(scan, model.classes)):
+        result = model.predict(scan, options, part(progress, 0, first))
+        reason = why_no_truth(scan, result.classes)
+    if reason:
+        return report(notes=(*scan.notes, f"it {reason}, so it cannot be scored"))
 
     altered = {}
     if stress:
-        upright = replace(scan, positions=orientation.apply(scan.positions), origin=np.zeros(3))
-        cloud = as_cloud(upright)
-        for (name, alteration), step in zip(ALTERATIONS.items(), steps, strict=True):
-            kept = alteration.keep(cloud)
+        positions = (result.orientation or options.orient(scan)).apply(scan.positions)
+        cloud = as_cloud(replace(scan, positions=positions, origin=np.zeros(3)))
+        anew = replace(options, units=None, up=None, tilt=None, floor=None, orientation=None)
+        for name, share in each_with_share(alterations, part(progress, first, 1)):
+            kept = ALTERATIONS[name].keep(cloud)
             if (own := kept < len(scan)).any():
-                copy = alteration.change(cloud.subset(kept))
-                after = score(copy, segment(copy, progress=step), own)
+                copy = ALTERATIONS[name].change(cloud.subset(kept))
+                after = score(copy, model.predict(copy, anew, share), own)
                 altered[name] = after, score(scan, result, kept[own])
-    seen = checkpoint.card.training_on(scan)
-    remarks = filter(None, (orientation.doubt, seen.remark if seen else None))
+    seen = model.card.training_on(scan) if model.card else None
+    doubt = result.orientation.doubt if result.orientation else None
+    remarks = filter(None, (doubt, seen.remark if seen else None))
     return report(score(scan, result), (*scan.notes, *remarks), altered, trained_on=bool(seen))
 
 
-def _rooms_in(sources: list[Source]) -> list[Scan | Path]:
+def rooms_in(sources: Sources) -> list[Scan | Path]:
+    """The scans, and the files and rooms in the folders, each once."""
+    sources = [sources] if isinstance(sources, Scan | str | PathLike) else list(sources)
     scans = [source for source in sources if isinstance(source, Scan)]
     paths = [Path(source) for source in sources if not isinstance(source, Scan)]
     once: dict[Path, Path] = {}

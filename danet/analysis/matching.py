@@ -1,14 +1,13 @@
-"""Matching class lists by name, and keeping apart checkpoints that share one.
+"""Matching class lists by name.
 
 A prediction is set against the truth, or against another, under `ClassList.counted_in`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
 from danet.data.classes import ClassList
-from danet.data.names import unique_names
 from danet.data.scan import Scan
 
 
@@ -32,15 +31,10 @@ def counted_together(first: ClassList, second: ClassList) -> tuple[ClassList, Cl
     return first.counted_in(second), second.counted_in(first)
 
 
-def distinct(names: Sequence[str]) -> list[str]:
-    """`names` with repeats numbered, as two runs often save under one file name."""
-    return unique_names(names, "{} ({})")
-
-
 def why_no_truth(scan: Scan, classes: ClassList | None = None) -> str | None:
     """Why predictions in `classes` cannot be scored on `scan`, or None if they can."""
     if scan.labels is None or scan.labels.max(initial=-1) < 0:
         return "has no true labels"
     if classes is not None and places_in(classes, scan.classes).max() < 0:
-        return "has labels from a class list that shares no name with the checkpoint's"
+        return "has labels from a class list that shares no name with the predicted classes"
     return None

@@ -49,6 +49,11 @@ class Scores:
         return self.confusion.sum(axis=1)
 
     @property
+    def strays(self) -> np.ndarray:
+        """The number of points given to each class that the truth does not hold."""
+        return self.confusion.sum(axis=0) * (self.support == 0)
+
+    @property
     def iou(self) -> np.ndarray:
         hits = self.confusion.diagonal()
         union = self.support + self.confusion.sum(axis=0) - hits

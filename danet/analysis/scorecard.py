@@ -1,33 +1,45 @@
-"""A segmentation's scores, with the classes that they are in."""
+"""A result's scores, with the classes that they are in."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from danet.analysis.matching import merge_classes
 from danet.analysis.metrics import Calibration, Scores, calibration, confusion_matrix
-from danet.analysis.tables import Cell, Percent, Table, number
+from danet.analysis.tables import (
+    CHANGE,
+    Cell,
+    Percent,
+    Size,
+    Table,
+    interleave,
+    number,
+    with_changes,
+)
 from danet.data.classes import ClassList
 from danet.data.scan import Scan
-
-if TYPE_CHECKING:
-    from danet.models.segmentation import Segmentation
+from danet.models.result import Result
 
 MEASURES = {
     "miou": "mIoU",
     "mean_accuracy": "Mean accuracy",
     "overall_accuracy": "Overall accuracy",
 }
+STRAYS = "Not in the truth"
+"""The title over the classes that are predicted but have no true point, and so no IoU."""
 _CHUNK = 1 << 16
+
+ClassRow = tuple[int | None, list[Cell]]
+"""A row of a table, after the class that it stands for, if any."""
 
 
 @dataclass(frozen=True, eq=False)
 class Scorecard:
-    """How a checkpoint did on one scan, or on several together."""
+    """How a model did on one scan, or on several together."""
 
     classes: ClassList
     scores: Scores
@@ -64,33 +76,70 @@ class Scorecard:
         return Table(header, list(zip(*columns, strict=True)))
 
 
-def summary_table(title: str, cards: Mapping[str, Scorecard]) -> Table:
-    """The means in rows, and a column under each of the cards' titles."""
-    columns = (map(Percent, card.summary().values()) for card in cards.values())
+def summary_table(title: str, scorecards: Mapping[str, Scorecard]) -> Table:
+    """The means in rows, and a column under each of the scorecards' titles."""
+    columns = (map(Percent, each.summary().values()) for each in scorecards.values())
     rows = zip([*MEASURES.values(), "Calibration error"], *columns, strict=True)
-    return Table((title, *cards), list(rows))
+    return Table((title, *scorecards), list(rows))
 
 
-def score(scan: Scan, result: "Segmentation", kept: np.ndarray | slice = np.s_[:]) -> Scorecard:
-    """Score the `kept` points.
+def comparison_table(scorecards: Mapping[str, Scorecard]) -> Table:
+    """The means and each class's IoU under each title, with differences from the first."""
+    classes = merge_classes(each.classes for each in scorecards.values())
+    rows = score_rows(classes, [each.scores_in(classes) for each in scorecards.values()])
+    return Table(comparison_header("IoU %", list(scorecards)), [cells for _, cells in rows])
+
+
+def comparison_header(corner: str, names: Sequence[str]) -> list[str]:
+    return [str(title) for title in interleave(corner, names, [CHANGE] * len(names))]
+
+
+def score_rows(classes: ClassList, scores: Sequence[Scores]) -> list[ClassRow]:
+    """The means, the true classes' IoU, and the points that other classes took."""
+    rows: list[ClassRow] = [
+        (None, with_changes(title, [getattr(each, measure) for each in scores]))
+        for measure, title in MEASURES.items()
+    ]
+    rows += share_rows(classes, np.array([each.iou for each in scores]))
+    if (strays := np.array([each.strays for each in scores])).any():
+        rows.append((None, interleave(STRAYS, ["points"] * len(scores))))
+        rows += [
+            (label, interleave(classes.names[label], list(map(Size, strays[:, label]))))
+            for label in np.argsort(-strays.max(axis=0), kind="stable").tolist()
+            if strays[:, label].any()
+        ]
+    return rows
+
+
+def share_rows(classes: ClassList, shares: np.ndarray) -> list[ClassRow]:
+    """A row for each class for which any of the (models, classes) `shares` is a number."""
+    return [
+        (label, with_changes(classes.names[label], shares[:, label].tolist()))
+        for label in np.flatnonzero(~np.isnan(shares).all(axis=0)).tolist()
+    ]
+
+
+def score(
+    scan: Scan, result: Result, kept: np.ndarray | slice = np.s_[:], *, calibrate: bool = True
+) -> Scorecard:
+    """Score the `kept` points. The calibration is empty without `calibrate`, or confidence.
 
     A predicted class that the truth's list lacks counts as the class that it falls under. A true
-    class that the checkpoint lacks counts as missed.
+    class that the model lacks counts as missed.
     """
     assert scan.labels is not None
     classes, places = _scored_classes(result.classes, scan.classes)
     truth = scan.classes.translate(scan.labels[kept], classes)
-    prediction, confidence = places[result.prediction[kept]], result.confidence[kept].copy()
-    points = np.arange(len(scan))[kept]
-    summed = np.flatnonzero((np.bincount(places) > 1)[prediction])
+    prediction = places[result.prediction[kept]]
+    scores = Scores(confusion_matrix(truth, prediction, len(classes)))
+    if result.confidence is None or not calibrate:
+        return Scorecard(classes, scores, calibration(truth[:0], prediction[:0], np.empty(0)))
+    points, confidence = np.arange(len(scan))[kept], result.confidence[kept].copy()
+    summed = np.flatnonzero(((np.bincount(places) > 1) & result.has_probabilities)[prediction])
     for start in range(0, len(summed), _CHUNK):
         some = summed[start : start + _CHUNK]
         confidence[some] = _confidence(result.probabilities(points[some]), places, prediction[some])
-    return Scorecard(
-        classes,
-        Scores(confusion_matrix(truth, prediction, len(classes))),
-        calibration(truth, prediction, confidence),
-    )
+    return Scorecard(classes, scores, calibration(truth, prediction, confidence))
 
 
 def calibration_of(
@@ -103,13 +152,13 @@ def calibration_of(
     return calibration(true_classes.translate(labels, scored), prediction, confidence)
 
 
-def pool(cards: Sequence[Scorecard]) -> Scorecard:
-    """The scores of all the cards' points together."""
-    classes = merge_classes(card.classes for card in cards)
+def pool(scorecards: Sequence[Scorecard]) -> Scorecard:
+    """The scores of all the scorecards' points together."""
+    classes = merge_classes(each.classes for each in scorecards)
     return Scorecard(
         classes,
-        reduce(add, (card.scores_in(classes) for card in cards)),
-        reduce(add, (card.calibration for card in cards)),
+        reduce(add, (each.scores_in(classes) for each in scorecards)),
+        reduce(add, (each.calibration for each in scorecards)),
     )
 
 

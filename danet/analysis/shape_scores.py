@@ -10,17 +10,19 @@ import numpy as np
 from danet.analysis.matching import merge_classes
 from danet.analysis.metrics import Scores, confusion_matrix
 from danet.analysis.tables import Percent, Table, number
+from danet.analysis.thinning import POINT_COUNTS, random_points
 from danet.datasets.shapes import ShapeSet, read_shapes
 from danet.errors import DanetError
 from danet.geometry.orientation import Axis
-from danet.models.checkpoint import Checkpoint
+from danet.models.checkpoint import Checkpoint, load_checkpoint
+from danet.models.checkpoint_file import CheckpointFile
 from danet.models.device_choice import choose_device
+from danet.models.model import Model
+from danet.models.options import DEFAULTS, Options
 from danet.models.shape_inputs import Shape
-from danet.models.shapes import loaded, predict
-from danet.progress import Progress, part, silent
+from danet.models.shapes import predict
+from danet.progress import Progress, each_with_share, part, silent
 from danet.runtime.devices import using
-
-POINT_COUNTS = (1024, 512, 256, 128, 64)
 
 _TITLES = {
     "overall_accuracy": "Overall accuracy",
@@ -69,6 +71,43 @@ class ShapeScores:
         ]
 
 
+@dataclass(frozen=True, eq=False)
+class ShapeEvaluation:
+    """Reports as an `Evaluation` does."""
+
+    checkpoint: str
+    scores: ShapeScores
+    by_points: dict[int, float]  # empty without the stress test
+
+    def as_json(self) -> dict[str, Any]:
+        report = {"checkpoint": self.checkpoint} | self.scores.as_json()
+        return report | ({"by_points": self.by_points} if self.by_points else {})
+
+    def tables(self) -> list[Table]:
+        header = "Points a shape", "Instance mIoU %" if self.scores.of_parts else "Accuracy %"
+        rows = [(count, Percent(value)) for count, value in self.by_points.items()]
+        return self.scores.tables(self.checkpoint) + [Table(header, rows)] * bool(rows)
+
+
+def evaluate_shapes(
+    paths: Sequence[object],
+    model: Model,
+    options: Options = DEFAULTS,
+    *,
+    stress: bool = False,
+    progress: Progress = silent,
+) -> ShapeEvaluation:
+    """Score a data set's test shapes, and with `stress` again on ever fewer points."""
+    checkpoint = model.loaded if isinstance(model, CheckpointFile) else model
+    assert isinstance(checkpoint, Checkpoint), "only a card can name a task other than rooms"
+    up, split = Axis.parse(options.up) if options.up else None, 0.5 if stress else 1
+    test = read_test_set(paths, checkpoint, up, part(progress, 0, 0.3))
+    scores = score_shapes(test, checkpoint, options.device, part(progress, 0.3, split))
+    rest = part(progress, split, 1)
+    by_points = scores_by_count(test, checkpoint, options.device, rest) if stress else {}
+    return ShapeEvaluation(model.name, scores, by_points)
+
+
 def read_test_set(
     paths: Sequence[object],
     checkpoint: Checkpoint,
@@ -86,14 +125,16 @@ def score_shapes(
     progress: Progress = silent,
 ) -> ShapeScores:
     """Classes are matched by name, and one that the checkpoint lacks counts as missed."""
-    checkpoint = loaded(checkpoint, "parts" if test.categories else "shapes")
+    if not isinstance(checkpoint, Checkpoint):
+        checkpoint = load_checkpoint(checkpoint)
+    checkpoint.card.check_task(checkpoint.name, "parts" if test.categories else "shapes")
     card, labels = checkpoint.card, np.array([shape.label for shape in test.shapes])
     if not test.shapes:
         raise DanetError("There is no test shape to score.")
     if card.categories != test.categories:
         raise DanetError(f"{checkpoint.name} was trained on other categories than these.")
     with using(target := choose_device(device), progress):
-        results = predict(checkpoint.network_on(target, card.task), card, test.shapes, progress)
+        results = predict(checkpoint.network_on(target), card, test.shapes, progress)
         predictions = [logits.argmax(dim=-1).numpy() for logits in results]
     if test.categories:
         parts = list(test.categories.values())
@@ -120,7 +161,7 @@ def thinned(shape: Shape, count: int, seed: int = 0) -> Shape:
     """`count` of its points, at random. With one seed, fewer points are a subset of more."""
     if count >= len(shape.points):
         return shape
-    kept = np.random.default_rng(seed).permutation(len(shape.points))[:count]
+    kept = random_points(len(shape.points), count, seed)
     return Shape(
         shape.points[kept], shape.label, None if shape.parts is None else shape.parts[kept]
     )
@@ -131,9 +172,8 @@ def scores_by_count(
 ) -> dict[int, float]:
     """The overall score with ever fewer points a shape."""
     scores = {}
-    for i, count in enumerate(POINT_COUNTS):
+    for count, share in each_with_share(POINT_COUNTS, progress):
         shapes = [thinned(shape, count, seed) for seed, shape in enumerate(test.shapes)]
-        share = part(progress, i / len(POINT_COUNTS), (i + 1) / len(POINT_COUNTS))
         scores[count] = score_shapes(
             replace(test, shapes=shapes), checkpoint, device, share
         ).overall

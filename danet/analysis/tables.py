@@ -4,6 +4,7 @@ import csv
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 from danet.io.targets import saving
@@ -51,6 +52,17 @@ class Table:
             draft.open("w", newline="", encoding="utf-8-sig") as file,
         ):
             csv.writer(file).writerows(map(_csv_cell, row) for row in (self.header, *self.rows))
+
+
+def with_changes(title: str, shares: list[float]) -> list[Cell]:
+    changes = [Change(share - shares[0]) for share in shares]
+    return interleave(title, [Percent(share) for share in shares], changes)
+
+
+def interleave(title: str, cells: Sequence[Cell], changes: Sequence[Cell] = ()) -> list[Cell]:
+    """The title and the baseline's cell, then each other cell followed by its change."""
+    pairs = zip_longest(cells[1:], changes[1:])
+    return [title, cells[0], *(cell for pair in pairs for cell in pair)]
 
 
 def is_missing(cell: Cell) -> bool:

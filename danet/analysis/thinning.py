@@ -9,6 +9,7 @@ from danet.data.scan import Scan
 from danet.io.mesh import with_surface
 
 SCANNER_HEIGHT = 1.5
+POINT_COUNTS = (1024, 512, 256, 128, 64)  # to which a shape is thinned
 _STRAY_PERCENT = 0.5
 _SURFACE_SPACING = 0.015  # metres
 
@@ -42,3 +43,8 @@ def keep_share(keys: np.ndarray, share: float) -> np.ndarray:
     """The indices, ascending, of that share of the points. A smaller share keeps a subset."""
     last = max(round(share * len(keys)), 1) - 1
     return np.flatnonzero(keys <= np.partition(keys, last)[last])
+
+
+def random_points(total: int, count: int, seed: int) -> np.ndarray:
+    """The indices of `count` of `total` points. With one seed, fewer are a subset of more."""
+    return np.random.default_rng(seed).permutation(total)[:count]

@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+import danet
 from danet.cli.terminal import say, warn
 from danet.errors import DanetError, is_out_of_memory
 from danet.runtime.process import let_idle_threads_sleep
@@ -28,9 +29,7 @@ COMMANDS: tuple[str, ...] = (
 
 def _say_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        say(f"DANet Studio {version('danet-studio')}")
+        say(f"DANet Studio {danet.__version__}")
         raise typer.Exit
 
 

@@ -37,7 +37,7 @@ def classify(
         for number, path in enumerate(files):
             progress(number / len(files), path.name)
             try:
-                result = danet.classify(danet.read_scan(path), loaded, up=up, device=device)
+                result = danet.classify(path, loaded, up=up, device=device)
             except DanetError as error:
                 cause = error.cause if isinstance(error, FileError) else str(error)
                 warn(f"danet: {path}: {cause}")

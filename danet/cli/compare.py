@@ -1,30 +1,31 @@
-"""`danet compare`: run several checkpoints on one scan."""
+"""`danet compare`: set checkpoints and other methods' labels side by side."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
 import danet
+from danet.analysis.density_test import check_reruns
 from danet.analysis.thinning import Thinning
-from danet.cli import options
+from danet.cli import options, scoring
 from danet.cli.checks import check_room
-from danet.cli.terminal import progress_bar, say, terms_line, warn
-from danet.geometry.orientation import find_orientation
+from danet.cli.terminal import progress_bar, say, warn
+from danet.io import find_scans
+from danet.models.model import Model
+from danet.models.options import Options
 from danet.progress import part
 
 
 def compare(
-    path: Annotated[Path, Argument(metavar="SCAN", help="A scan, with or without true labels.")],
-    checkpoints: Annotated[
-        list[str],
-        Option(
-            "--checkpoint",
-            metavar="NAME|FILE",
-            help="Once for each checkpoint. Differences are taken from the first.",
-        ),
+    paths: Annotated[
+        list[Path], Argument(metavar="PATH", help="A scan, or labelled scans or folders of them.")
     ],
+    checkpoints: scoring.CheckpointsOption = None,
+    predictions: scoring.PredictionsOption = None,
+    predictions_class_list: scoring.PredictionsClassListOption = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON, with shares from 0 to 1.")] = False,
     thinning: Annotated[
         Thinning | None,
@@ -35,6 +36,7 @@ def compare(
         ),
     ] = None,
     class_list: options.ClassListOption = None,
+    label_field: options.LabelFieldOption = None,
     device: options.DeviceOption = "auto",
     thorough: options.ThoroughOption = False,
     even_if_no_room: options.EvenIfNoRoomOption = False,
@@ -43,30 +45,46 @@ def compare(
     tilt: options.TiltOption = None,
     floor: options.FloorOption = None,
 ) -> None:
-    """Compare checkpoints on one scan: scores, agreement, size and time."""
-    if len(checkpoints) < 2 and not thinning:
-        raise BadParameter("give it at least twice", param_hint="--checkpoint")
+    """Compare checkpoints and other methods' labels, class by class, against the first."""
+    if len(checkpoints or ()) + len(predictions or ()) < (1 if thinning else 2):
+        raise BadParameter("give two or more in all", param_hint="--checkpoint and --predictions")
+    models = scoring.models_of(checkpoints, predictions, predictions_class_list, "rooms")
+    settings = Options(
+        device,
+        thorough,
+        even_if_no_room=even_if_no_room,
+        units=units,
+        up=up,
+        tilt=tilt,
+        floor=floor,
+        class_list=class_list,
+        label_field=label_field,
+    )
+    scans = find_scans(paths)
+    if len(scans) == 1:
+        _compare_on_scan(scans[0], models, settings, thinning, as_json)
+    elif thinning:
+        raise BadParameter("it takes one scan", param_hint="--density-test")
+    else:
+        _compare_on_folder(scans, models, settings, as_json)
 
-    from danet.analysis import comparison, density_test
 
+def _compare_on_scan(
+    path: Path, models: list[Model], settings: Options, thinning: Thinning | None, as_json: bool
+) -> None:
+    if thinning:
+        check_reruns(models)
     with progress_bar() as progress:
-        scan = danet.read_scan(path, part(progress, 0, 0.1), class_list=class_list)
-        loaded = [danet.load_checkpoint(checkpoint, "rooms") for checkpoint in checkpoints]
-        orientation = find_orientation(scan, units=units, up=up, tilt=tilt, floor=floor)
-        check_room(orientation, even_if_no_room)
-        settings: dict[str, Any] = {
-            "device": device,
-            "orientation": orientation,
-            "thorough": thorough,
-            "even_if_no_room": even_if_no_room,
-        }
+        scan = settings.read(path, part(progress, 0, 0.1))
+        if any(model.card for model in models):
+            settings = replace(settings, orientation=(orientation := settings.orient(scan)))
+            check_room(orientation, settings.even_if_no_room)
         split = 0.25 if thinning else 1
-        report = comparison.compare(scan, loaded, **settings, progress=part(progress, 0.1, split))
-        curves = thinning and density_test.density_test(
-            scan, loaded, thinning, **settings, progress=part(progress, split, 1)
+        report = danet.compare(scan, models, settings, progress=part(progress, 0.1, split))
+        curves = thinning and danet.density_test(
+            scan, models, thinning, settings, progress=part(progress, split, 1)
         )
-    for checkpoint in loaded:
-        warn(terms_line(checkpoint.name, checkpoint.card.terms))
+    scoring.warn_of_terms(models)
     for note in (*scan.notes, *report.notes):
         warn(f"{path}: {note}")
     if as_json:
@@ -75,8 +93,21 @@ def compare(
         return
 
     tables = [report.table()]
-    if len(loaded) > (2 if report.has_truth else 1):
+    if len(models) > (2 if report.has_truth else 1):
         tables.append(report.agreement_table())
     if curves:
         tables.append(curves.table())
     say("\n\n".join([*(table.as_text() for table in tables), *report.basis]))
+
+
+def _compare_on_folder(
+    scans: list[Path], models: list[Model], settings: Options, as_json: bool
+) -> None:
+    with progress_bar() as progress:
+        report = danet.compare_folder(scans, models, settings, progress=progress)
+    scoring.warn_of_terms(models)
+    scoring.warn_of_rooms(report.evaluations)
+    if as_json:
+        say(json.dumps(report.as_json(), indent=2))
+    else:
+        say(f"{report.room_table().as_text()}\n\n{report.table().as_text()}")

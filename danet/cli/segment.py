@@ -1,41 +1,34 @@
 """`danet segment`: from scans to files with a class for every point."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from enum import StrEnum
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import numpy as np
 from typer import Argument, Exit, Option
 
+import danet
 from danet.cli import options
 from danet.cli.checks import check_room
 from danet.cli.terminal import leaders_bar, say, terms_line, warn
 from danet.data.classes import ClassList
-from danet.data.scan import Scan
 from danet.errors import DanetError, FileError
-from danet.geometry.orientation import find_orientation
-from danet.io import Numbering, read_scan, write_scan
+from danet.io import FORMATS, write_scan
 from danet.io.batch import plan_outputs
 from danet.io.receipts import Settings, digest, keep_receipt, why_stale
 from danet.models.card import DEFAULT_CHECKPOINT, checkpoint_path, read_card
+from danet.models.model import Model
+from danet.models.options import Options
 from danet.progress import Progress, part
-from danet.results import result_fields
 from danet.runtime.atomic import make_folder
 from danet.runtime.process_group import join_process_group
 
-if TYPE_CHECKING:
-    from danet.models.segmentation import Segmentation
-
-
-class ResultFormat(StrEnum):
-    PLY = "ply"
-    LAS = "las"
-    LAZ = "laz"
-    NPY = "npy"
-    CSV = "csv"
-    S3DIS = "s3dis"
+_ROOM_FOLDERS = "s3dis"
+_WRITTEN = [each.suffixes[0].removeprefix(".") for each in FORMATS if each.writable]
+ResultFormat = StrEnum("ResultFormat", [*_WRITTEN, _ROOM_FOLDERS])  # type: ignore[misc]
 
 
 def segment(
@@ -60,6 +53,7 @@ def segment(
     device: options.DeviceOption = "auto",
     thorough: options.ThoroughOption = False,
     class_list: options.ClassListOption = None,
+    label_field: options.LabelFieldOption = None,
     even_if_no_room: options.EvenIfNoRoomOption = False,
     units: options.UnitsOption = None,
     up: options.UpOption = None,
@@ -67,7 +61,7 @@ def segment(
     floor: options.FloorOption = None,
 ) -> None:
     """Save scans with each point's predicted class, confidence, density and attention."""
-    suffix = format and ("" if format is ResultFormat.S3DIS else f".{format}")
+    suffix = format and ("" if format == _ROOM_FOLDERS else f".{format}")
     plan = plan_outputs(paths, output, suffix)
     card = read_card(checkpoint, "rooms")
     wanted = _class_indices(classes, card.classes) if classes else None
@@ -77,33 +71,33 @@ def segment(
         "orientation": f"{units} {up} {tilt} {floor}",
         "thoroughness": str(thorough),
         "class list": str(class_list),
-    }
+    } | ({"label field": label_field} if label_field else {})
     jobs = _still_to_do(plan, settings, force, resume)
     processes = join_process_group()
-    device = processes.device(device)
+    run_options = Options(
+        processes.device(device),
+        thorough,
+        even_if_no_room=even_if_no_room,
+        units=units,
+        up=up,
+        tilt=tilt,
+        floor=floor,
+        class_list=class_list,
+        label_field=label_field,
+    )
     # Gathering also keeps the first results from appearing while others still look for work.
     if any(other != jobs for other in processes.gather(jobs)):
         raise DanetError("every machine must see the same scans and results, at the same paths")
 
     @cache
-    def network() -> Callable[..., "Segmentation"]:
-        from danet import inference
-        from danet.models.checkpoint import load_checkpoint
-        from danet.models.device_choice import choose_device
+    def network() -> Model:
+        from danet.models.device_choice import choose_device  # which loads torch
 
-        choose_device(device)
-        loaded = load_checkpoint(checkpoint)
+        choose_device(run_options.device)
+        loaded = danet.load_checkpoint(checkpoint)
         if processes.is_main:
             say(terms_line(loaded.name, card.terms))
-        return partial(inference.segment, checkpoint=loaded, device=device, thorough=thorough)
-
-    def classify(scan: Scan, progress: Progress) -> "Segmentation":
-        progress(0, "Standing the scan upright")
-        orientation = find_orientation(scan, units=units, up=up, tilt=tilt, floor=floor)
-        check_room(orientation, even_if_no_room)
-        if orientation.doubt:
-            warn(f"{scan.path}: {orientation.doubt}")
-        return network()(scan, orientation=orientation, even_if_no_room=True, progress=progress)
+        return loaded
 
     if len(jobs) > 1:
         network()  # A bad checkpoint or device stops the run here, not once for each scan.
@@ -114,7 +108,7 @@ def segment(
         counter = f"[{number}/{len(jobs)}] " if len(plan) > 1 else ""
         try:
             with leaders_bar(counter + source.name) as progress:
-                report = _segment_one(source, target, class_list, classify, wanted, progress)
+                report = _segment_one(source, target, run_options, network, wanted, progress)
                 keep_receipt(source, target, settings)
             say(counter + "\n".join(report if len(plan) == 1 else report[:2]))
         except (DanetError, MemoryError) as error:
@@ -164,17 +158,23 @@ def _class_indices(given: list[str], classes: ClassList) -> list[int]:
 def _segment_one(
     source: Path,
     target: Path,
-    class_list: Numbering | None,
-    classify: Callable[[Scan, Progress], "Segmentation"],
+    settings: Options,
+    network: Callable[[], Model],
     wanted: list[int] | None,
     progress: Progress,
 ) -> list[str]:
     """Returns two lines on the scan, and then one for each class that was found."""
-    scan = read_scan(source, part(progress, 0, 0.1), class_list=class_list)
+    scan = settings.read(source, part(progress, 0, 0.1))
     for note in scan.notes:
         warn(f"{source}: {note}")
-    result = classify(scan, part(progress, 0.1, 0.75))
-    fields = result_fields(scan, result, part(progress, 0.75, 0.9))
+    progress(0.1, "Standing the scan upright")
+    orientation = settings.orient(scan)
+    check_room(orientation, settings.even_if_no_room)
+    if orientation.doubt:
+        warn(f"{source}: {orientation.doubt}")
+    settings = replace(settings, orientation=orientation)
+    result = network().predict(scan, settings, part(progress, 0.1, 0.75))
+    fields = result.fields(progress=part(progress, 0.75, 0.9))
 
     chosen = None if wanted is None else np.isin(result.prediction, wanted)
     if chosen is not None and not chosen.any():
@@ -184,7 +184,7 @@ def _segment_one(
     width = max(map(len, result.classes.names))
     return [
         f"{source}: {len(scan) if chosen is None else chosen.sum():,} points saved to {target}",
-        f"  Read as {result.orientation.describe()}; {result.seconds:.1f} s on {result.device}",
+        f"  Read as {orientation.describe()}; {result.seconds:.1f} s on {result.device}",
         *(
             f"  {i:>3} {result.classes.names[i]:<{width}} {count:>11,} {count / len(scan):>6.1%}"
             for i, count in enumerate(np.bincount(result.prediction))

@@ -10,6 +10,7 @@ from danet.cli import options
 from danet.cli.checks import check_free
 from danet.cli.terminal import progress_bar, say, warn
 from danet.runtime.atomic import make_folder, replacing
+from danet.simulator import check_installed
 from danet.simulator.choices import MAX_POINTS, Kind, Scanner
 
 
@@ -35,6 +36,7 @@ def simulate(
     force: options.ForceOption = False,
 ) -> None:
     """Make labelled scans of simulated rooms. The same seed gives the same room."""
+    check_installed()
     from danet.io import write_scan
     from danet.simulator import simulate_room, true_plan
     from danet.simulator.catalog import library_folder, read_catalog

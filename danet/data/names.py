@@ -1,7 +1,7 @@
 """Names to show: readable, and apart where columns, files or checkpoints share one."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def readable(name: str) -> str:
@@ -19,3 +19,8 @@ def unique_names(names: Iterable[str], numbered: str = "{}_{}") -> list[str]:
             free = numbered.format(name, number)
         taken[free.casefold()] = free
     return list(taken.values())
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """`names` with repeats numbered, as two runs often save under one file name."""
+    return unique_names(names, "{} ({})")

@@ -9,16 +9,14 @@ import torch
 
 from danet.errors import DanetError, OutOfMemoryError, is_out_of_memory
 from danet.geometry.backend import geometry_on
-from danet.models.checkpoint import Checkpoint, load_checkpoint
+from danet.models.card import DEFAULT_CHECKPOINT, checkpoint_path, read_card
+from danet.models.networks import inference_copy, read_network, run_network
 from danet.models.room_inputs import prepare, thin
-from danet.nn.graph import Graph
 from danet.runtime.devices import (
     available_devices,
     disable_triton,
     gpu_key,
-    mixed_precision,
     runs_triton,
-    upload,
     using,
 )
 
@@ -88,24 +86,23 @@ def _try_out(device: torch.device) -> None:
 
 def check_against_cpu(device: torch.device) -> None:
     """Raises whatever the device does, or a DanetError if its scores are not the CPU's."""
-    checkpoint = load_checkpoint()
-    scores = trial_scores(checkpoint, device)
-    expected = trial_scores(checkpoint, torch.device("cpu"))
+    scores = trial_scores(device)
+    expected = trial_scores(torch.device("cpu"))
     if not np.linalg.norm(scores - expected) <= _TOLERANCE * np.linalg.norm(expected):
         raise DanetError("its results differ from the CPU's")
 
 
-def trial_scores(checkpoint: Checkpoint, device: torch.device) -> np.ndarray:
+def trial_scores(device: torch.device) -> np.ndarray:
     """The class scores (voxels, classes) of a floor's corner between two walls."""
     random = np.random.default_rng(0)
     positions = 1.5 * random.random((_POINTS, 3), np.float32)
     positions[np.arange(_POINTS), np.arange(_POINTS) % 3] = 0
     colors = random.integers(100, 160, positions.shape, np.uint8)
-    settings, geometry = checkpoint.card.preprocessing, geometry_on(device)
+    card = read_card(DEFAULT_CHECKPOINT)
+    settings, geometry = card.preprocessing, geometry_on(device)
     sample = prepare(thin(positions, colors, settings, geometry)[0], settings, geometry)
-    network = checkpoint.network_on(device)
-    with torch.inference_mode(), mixed_precision(device):
-        scores = network(*upload(device, sample.inputs), Graph(sample.pyramid, device))
+    network = inference_copy(read_network(checkpoint_path(DEFAULT_CHECKPOINT), card), device)
+    scores = run_network(network, sample.inputs, sample.pyramid)
     return scores.float().cpu().numpy()[sample.order.argsort()]
 
 

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from danet.data.architecture import Architecture
 from danet.nn.graph import Graph
-from danet.nn.layers import Trace, activate, linear
+from danet.nn.layers import StageTrace, activate, linear
 from danet.nn.segmenter import Backbone
 
 _DROPOUT = 0.4
@@ -22,7 +22,9 @@ class Classifier(nn.Module):
         self.hidden = linear(4 * width, width)
         self.scores = nn.Linear(width, classes)
 
-    def forward(self, inputs: Tensor, graph: Graph, traces: list[Trace] | None = None) -> Tensor:
+    def forward(
+        self, inputs: Tensor, graph: Graph, traces: list[StageTrace] | None = None
+    ) -> Tensor:
         features = self.backbone(inputs, graph, traces)[-1]
         for step in graph.steps:
             inputs = inputs[step.centres]

@@ -65,7 +65,7 @@ class Residual(nn.Module):
         return features + branch
 
 
-class Trace(NamedTuple):
+class StageTrace(NamedTuple):
     """What an encoder layer's pooling did, for people to look at."""
 
     attention: Attention | None
@@ -92,7 +92,7 @@ class Encoder(nn.Module):
         self.blocks = nn.ModuleList(Residual(stage, settings) for _ in range(stage.depth))
 
     def forward(
-        self, features: Tensor, graph: Graph, stage: int, traces: list[Trace] | None
+        self, features: Tensor, graph: Graph, stage: int, traces: list[StageTrace] | None
     ) -> Tensor:
         step, level = graph.steps[stage - 1], graph.levels[stage]
         narrow, neighbours, attention = self.narrow(features), step.groups.neighbours, None
@@ -106,7 +106,7 @@ class Encoder(nn.Module):
         pooled = activate(self.norm(self.pool.convolve(narrow, neighbours, weights)))
         if traces is not None:
             lengths = weights[:, : neighbours.numel()].square().sum(0).sqrt()
-            traces.append(Trace(attention, lengths.view_as(neighbours)))
+            traces.append(StageTrace(attention, lengths.view_as(neighbours)))
         if self.bypass:
             pooled = torch.cat([pooled, gather(features, step.centres)], dim=1)
         features = self.widen(pooled)

@@ -8,7 +8,7 @@ from danet.data.architecture import Architecture
 from danet.kernels.reference import SLOPE
 from danet.nn.daconv import DAConv
 from danet.nn.graph import Graph
-from danet.nn.layers import Decoder, Encoder, Residual, Trace, activate, linear
+from danet.nn.layers import Decoder, Encoder, Residual, StageTrace, activate, linear
 from danet.nn.linear import Linear
 
 
@@ -27,7 +27,9 @@ class Backbone(nn.Module):
             for fine, coarse in pairwise((stem, *settings.stages))
         )
 
-    def forward(self, inputs: Tensor, graph: Graph, traces: list[Trace] | None) -> list[Tensor]:
+    def forward(
+        self, inputs: Tensor, graph: Graph, traces: list[StageTrace] | None
+    ) -> list[Tensor]:
         level = graph.levels[0]
         pooled = self.stem(inputs, level.neighbours, level.edges)
         features = [activate(self.norm(pooled + self.own(inputs)))]
@@ -62,10 +64,10 @@ class Segmenter(nn.Module):
         self,
         inputs: Tensor,
         graph: Graph,
-        traces: list[Trace] | None = None,
+        traces: list[StageTrace] | None = None,
         offsets: list[Tensor] | None = None,
     ) -> Tensor:
-        """Each encoder layer adds its `Trace` to `traces`, if given.
+        """Each encoder layer adds its `StageTrace` to `traces`, if given.
 
         A network that has them adds to `offsets` the way from each point of level 1 to its
         object's centre, in metres.

@@ -13,7 +13,7 @@ from danet.data.scan import Scan
 from danet.geometry.orientation import Orientation, find_orientation
 from danet.inference import segment
 from danet.models.checkpoint import Checkpoint
-from danet.models.segmentation import Segmentation
+from danet.models.result import Result
 from danet.training import nyu
 from danet.training.data import Orient
 from danet.training.preparation import labelled
@@ -54,7 +54,7 @@ def scored(
 
 def _results(
     checkpoint: Checkpoint, scans: Iterable[Scan], orient: Orient, device: str
-) -> Iterator[tuple[Scan, Segmentation]]:
+) -> Iterator[tuple[Scan, Result]]:
     run = partial(segment, checkpoint=checkpoint, device=device, even_if_no_room=True)
     for scan in scans:
         orientation = Orientation() if _is_view(scan) else orient(scan)

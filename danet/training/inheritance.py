@@ -6,7 +6,8 @@ from torch import Tensor, nn
 
 from danet.data.classes import UNLABELLED
 from danet.models.card import Card
-from danet.models.checkpoint import Checkpoint, Network
+from danet.models.checkpoint import Checkpoint
+from danet.models.networks import Network
 from danet.nn.graph import Graph
 from danet.training.loop import Batches
 

@@ -59,6 +59,7 @@ def filled_in(
     reach = _REACH / orientation.metres_per_unit
     landmarks = voxelise(labelled, reach / 10).mean(labelled)
     near = nearest(landmarks, 1, scan.positions[unlabelled])[1][:, 0] < reach**2
+    assert result.confidence is not None
     taken = unlabelled[near & (result.confidence[unlabelled] > sure)]
     classes = merge_classes([parent.classes, scan.classes])
     labels = scan.classes.translate(scan.labels, classes)

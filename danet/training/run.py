@@ -14,15 +14,9 @@ import torch
 from danet.data.classes import S3DIS_CLASSES
 from danet.errors import FileError
 from danet.models.card import Card, read_card
-from danet.models.checkpoint import (
-    Checkpoint,
-    Network,
-    UnsavedCheckpoint,
-    build_network,
-    load_checkpoint,
-    round_matrices,
-)
+from danet.models.checkpoint import Checkpoint, UnsavedCheckpoint, load_checkpoint, round_matrices
 from danet.models.device_choice import choose_device
+from danet.models.networks import Network, build_network
 from danet.progress import Progress, part
 from danet.runtime.devices import using
 from danet.runtime.process_group import join_process_group

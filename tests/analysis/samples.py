@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import cache
-from types import SimpleNamespace
 
 import numpy as np
 import torch
@@ -12,7 +11,9 @@ from danet.data.architecture import Architecture, Preprocessing, Stage
 from danet.data.classes import S3DIS_CLASSES, ClassList
 from danet.data.scan import Scan
 from danet.models.card import Card, CurvePoint
-from danet.models.checkpoint import Checkpoint, build_network
+from danet.models.checkpoint import Checkpoint
+from danet.models.networks import build_network
+from danet.models.result import Probabilities, Result
 
 # Class, one corner, the opposite corner, points, grey level.
 _SURFACES = (
@@ -88,14 +89,9 @@ def result_of(names, classes, probabilities=None):
     prediction = np.array([classes.names.index(name) for name in names], np.int16)
     if probabilities is None:
         probabilities = np.eye(len(classes), dtype=np.float32)[prediction]
-    return SimpleNamespace(
-        classes=classes,
-        prediction=prediction,
-        confidence=probabilities.max(axis=1),
-        probabilities=lambda points=np.s_[:]: probabilities[points],
-        seconds=1.0,
-        has_attention=False,
-    )
+    chances = Probabilities(probabilities.T, np.arange(len(names)))
+    scan, confidence = scan_of(names, classes), probabilities.max(axis=1)
+    return Result(scan, classes, prediction, confidence, seconds=1.0, chances=chances)
 
 
 def scan_of(names, classes):

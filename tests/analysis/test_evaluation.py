@@ -15,6 +15,7 @@ from danet.cli import build_cli, run
 from danet.data.classes import ClassList
 from danet.errors import DanetError
 from danet.io import write_scan
+from danet.models.checkpoint import _RUNNERS
 from danet.models.provenance import TrainedScan
 from danet.progress import Cancelled
 from tests.analysis.samples import iou_by_name, mesh_room, miou, named, room
@@ -165,9 +166,9 @@ def test_stress_reports_each_loss_and_steady_progress():
 
 def test_stress_thins_a_mesh_s_surface_and_scores_its_own_vertices(monkeypatch):
     monkeypatch.setattr(evaluation, "ALTERATIONS", {"one_eighth": ALTERATIONS["one_eighth"]})
-    monkeypatch.setattr(danet, "segment", segment := Mock(wraps=danet.segment))
+    monkeypatch.setitem(_RUNNERS, "rooms", segment := Mock(wraps=_RUNNERS["rooms"]))
     report = evaluate(mesh_room(), "s3dis", stress=True)
-    assert len(segment.call_args.args[0]) > 10 * len(mesh_room())
+    assert len(segment.call_args.args[2]) > 10 * len(mesh_room())
     after, before = report.rooms[0].altered["one_eighth"]
     assert 0 < after.scores.support.sum() == before.scores.support.sum() < len(mesh_room()) / 4
     assert report.losses["one_eighth"].lost_on_same_points < 0.15

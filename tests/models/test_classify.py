@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import danet
-from danet.analysis.shape_density_test import density_test
+from danet.analysis.density_test import density_test
 from danet.analysis.shape_scores import read_test_set, score_shapes, thinned
 from danet.cli import build_cli, run
 from danet.datasets.shapes import read_shapes
@@ -48,8 +48,8 @@ def test_size_place_and_up_axis_do_not_matter(table, modelnet10):
     moved = danet.Scan.from_points(table.xyz @ Axis.Y.rotation / 1000 + 5e6, faces=table.faces)
     again = danet.classify(moved, modelnet10, up="y")
     np.testing.assert_allclose(again.probabilities, result.probabilities, atol=0.1)
-    for level in range(result.level_count):
-        assert result.network_density(level).shape == (len(table),)
+    for level in range(result.result.stage_count + 1):
+        assert result.result.network_density(level).shape == (len(table),)
 
 
 def test_a_vertex_of_no_face_is_not_part_of_the_shape(table, modelnet10):
@@ -126,4 +126,4 @@ def test_a_shape_stands_as_its_format_states():
 @pytest.mark.parametrize("level", [-1, 9])
 def test_a_level_that_does_not_exist_is_refused(level):
     with pytest.raises(danet.DanetError, match="no level"):
-        danet.classify(danet.Scan.from_points(np.eye(3))).network_density(level)
+        danet.classify(danet.Scan.from_points(np.eye(3))).result.network_density(level)

@@ -3,10 +3,10 @@ import pytest
 import torch
 
 import danet
-from danet import inference
 from danet.analysis.scorecard import score
 from danet.errors import NotARoomError
 from danet.geometry.orientation import Orientation
+from danet.models import rooms
 from danet.progress import Cancelled
 from danet.runtime.resources import SAMPLE_ROOM
 
@@ -56,9 +56,9 @@ def test_millimetres_with_y_up_far_from_zero_segment_as_well(room, checkpoint, r
 
 
 def test_tiles_leave_no_seams(room, checkpoint, result, monkeypatch):
-    monkeypatch.setattr(inference, "TILE_VOXELS", result.voxel_probabilities.shape[1] * 2 // 3)
+    monkeypatch.setattr(rooms, "TILE_VOXELS", result.trace.voxel_count * 2 // 3)
     tiled = danet.segment(room, checkpoint)
-    assert len(tiled.tiles) > 1
+    assert len(tiled.trace.tiles) > 1
     np.testing.assert_allclose(tiled.probabilities().sum(axis=1), 1, atol=1e-4)
     assert (tiled.prediction == result.prediction).mean() > 0.96
     assert np.corrcoef(tiled.attention(), result.attention())[0, 1] > 0.8
@@ -75,7 +75,7 @@ def test_each_storey_stands_on_its_own_floor(room, checkpoint, result):
 
 def test_running_out_of_memory_shrinks_the_tiles(room, checkpoint, result, monkeypatch):
     network = checkpoint.network_on(torch.device(result.device))
-    forward, most = network.forward, 1.5 * result.voxel_probabilities.shape[1]
+    forward, most = network.forward, 1.5 * result.trace.voxel_count
 
     def cramped(inputs, *rest):
         if len(inputs) > most:
@@ -123,11 +123,11 @@ def test_a_point_a_kilometre_away_does_no_harm(room, checkpoint, result):
 
 
 def test_attention_is_the_gate_of_the_centres_around_a_point(room, result):
-    tile, stage, channel = result.tiles[0], 1, result.channels_by_variation(1)[0]
+    tile, stage, channel = result.trace.tiles[0], 1, result.channels_by_variation(1)[0]
     gates = tile.stages[0].group
     assert gates[:, channel].std() == pytest.approx(gates.std(axis=0).max(), rel=1e-3)
     some_point = np.empty(len(tile.voxels), int)
-    some_point[result.voxel_of_point] = np.arange(len(room))
+    some_point[result.trace.voxel_of_point] = np.arange(len(room))
     at_centres = some_point[tile.voxels[tile.pyramid.links[0].centres]]
     shown = result.attention(stage, channel)[at_centres]
     assert np.corrcoef(shown, gates[:, channel])[0, 1] > 0.98
@@ -161,12 +161,12 @@ def test_a_mesh_of_few_faces_is_segmented_by_its_surface(checkpoint):
 
 
 @pytest.mark.parametrize(
-    ("rooms", "floor"),
+    ("patterns", "floor"),
     [(["rooms/val/Area_6_*"], 0.76), (["rooms/val/unknown_*", "s3dis/Area_5/office_39"], 0.55)],
     ids=["same building", "other buildings"],
 )
-def test_the_default_checkpoint_keeps_its_accuracy(data, checkpoint, rooms, floor):
+def test_the_default_checkpoint_keeps_its_accuracy(data, checkpoint, patterns, floor):
     from danet.analysis.evaluation import evaluate
 
-    paths = [path for pattern in rooms for path in data.glob(pattern)]
+    paths = [path for pattern in patterns for path in data.glob(pattern)]
     assert evaluate(paths, checkpoint).total.scores.miou >= floor

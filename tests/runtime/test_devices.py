@@ -27,7 +27,7 @@ def gpu(monkeypatch):
     def install(scores, triton=False):
         trials = []
 
-        def trial_scores(checkpoint, device):
+        def trial_scores(device):
             if device == CPU:
                 return SCORES
             trials.append(device)
@@ -110,12 +110,12 @@ def test_the_trial_passes_rounding_and_catches_a_wrong_kernel(monkeypatch):
     from danet.models.device_choice import _TOLERANCE, trial_scores
 
     def deviation():
-        scores = trial_scores(danet.load_checkpoint(), CPU)
+        scores = trial_scores(CPU)
         return np.linalg.norm(scores - exact) / np.linalg.norm(exact)
 
     with monkeypatch.context() as patch:
         patch.setattr(torch.cpu, "get_capabilities", dict)
-        exact = trial_scores(danet.load_checkpoint(), CPU)
+        exact = trial_scores(CPU)
     monkeypatch.setattr("danet.kernels.cpu", chunked)
     assert deviation() < _TOLERANCE / 3
     convolve = chunked.convolve
@@ -184,6 +184,6 @@ def test_other_errors_pass_unchanged():
 
 
 def test_classifying_without_memory_says_so(monkeypatch):
-    monkeypatch.setattr("danet.models.shapes.upload", lambda *_: torch.empty(1 << 58))
+    monkeypatch.setattr("danet.models.networks.upload", lambda *_: torch.empty(1 << 58))
     with pytest.raises(danet.DanetError, match="too little free memory"):
         danet.classify(danet.Scan.from_points(np.eye(3)), device="cpu")

@@ -15,6 +15,7 @@ from app.panels.inspector import Inspector
 from app.panels.legend import Legend
 from app.widgets.card import CardView
 from danet.data.classes import FALLS_UNDER, INDOOR_CLASSES
+from danet.models.result import Probabilities
 from tests.analysis.samples import named, room
 from tests.app.charts import mouse
 
@@ -29,8 +30,7 @@ def giving(result, prediction):
         result,
         classes=INDOOR_CLASSES,
         prediction=prediction,
-        voxel_of_point=prediction,
-        voxel_probabilities=chances,
+        chances=Probabilities(chances, prediction),
         confidence=np.ones(len(prediction), np.float32),
     )
 

@@ -258,7 +258,7 @@ def test_attention_by_stage_and_channel_and_density_by_level(viewer):
     viewer.pick(field_choice, "IAM attention")
     viewer.pick(controls.stage, "Stage 2")
     assert np.array_equal(viewer.overlay().look.field.values, result.attention(2))
-    liveliest = int(result.tiles[0].stages[1].group.std(axis=0).argmax())
+    liveliest = int(result.trace.tiles[0].stages[1].group.std(axis=0).argmax())
     assert controls.channel.itemText(1) == f"Channel {liveliest}"
     viewer.pick(controls.channel, f"Channel {liveliest}")
     assert np.array_equal(viewer.overlay().look.field.values, result.attention(2, liveliest))

@@ -33,7 +33,7 @@ def test_a_shape_shows_its_classes_density_comparison_and_density_test(user, tab
 
     user.pick(window.grid.panes[0].field_choice, "Network density")
     user.pick(window.field_controls.level, "Level 1")
-    assert np.array_equal(user.overlay().look.field.values, expected.network_density(1))
+    assert np.array_equal(user.overlay().look.field.values, expected.result.network_density(1))
     user.pick(window.grid.panes[0].field_choice, "KDE density")
     assert user.overlay().look.field.unit == "points/m³"
 

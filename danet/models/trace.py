@@ -1,15 +1,15 @@
-"""A network's result for a scan's own points, in their order."""
+"""What DANet did on its way to a result, carried to the scan's own points."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from danet.data.classes import ClassList
 from danet.errors import DanetError
-from danet.geometry.orientation import Orientation
-from danet.geometry.pyramid import Pyramid
+
+if TYPE_CHECKING:
+    from danet.geometry.pyramid import Pyramid
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +28,8 @@ class TileRecord:
     voxels: np.ndarray  # (n,) the voxel behind each point of level 0
     weights: np.ndarray  # (n,) this tile's share in those voxels' results
     floor: float  # the height that was taken off the pyramid's positions
-    pyramid: Pyramid
-    stages: tuple[StageRecord, ...]
+    pyramid: "Pyramid"
+    stages: tuple[StageRecord, ...]  # none for a shape
     offsets: np.ndarray | None = None  # from each point of level 1 to its object's centre
 
 
@@ -44,56 +44,46 @@ class Neighbourhood:
 
 
 @dataclass(frozen=True, eq=False)
-class Segmentation:
-    """Encoder stages count from 1, and levels from 0: stage s pools level s − 1 into level s."""
+class Trace:
+    """`Result` documents the methods that it passes on to this."""
 
-    classes: ClassList
-    orientation: Orientation
-    device: str
-    seconds: float
-    prediction: np.ndarray  # (points,) int16, into `classes`
-    confidence: np.ndarray  # (points,) float32: the predicted class's probability
-    voxel_of_point: np.ndarray = field(repr=False)
-    voxel_probabilities: np.ndarray = field(repr=False)  # (classes, voxels)
-    tiles: tuple[TileRecord, ...] = field(repr=False)
+    tiles: tuple[TileRecord, ...]
+    voxel_of_point: np.ndarray
+    voxel_count: int
 
-    @cached_property
+    @property
     def stage_count(self) -> int:
-        return len(self.tiles[0].stages)
+        return len(self.tiles[0].pyramid.links)
 
-    @cached_property
+    @property
+    def has_neighbourhoods(self) -> bool:
+        return bool(self.tiles[0].stages)
+
+    @property
     def has_attention(self) -> bool:
-        return self.tiles[0].stages[0].group is not None
+        return self.has_neighbourhoods and self.tiles[0].stages[0].group is not None
 
-    def probabilities(self, points: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """(points, classes), for the points picked by indices, a mask or a slice."""
-        return self.voxel_probabilities.T[self.voxel_of_point[points]]
+    def channel_count(self, stage: int) -> int:
+        """The stage's channels of attention, of which there are none without IAM."""
+        return next(self._gates(stage))[0].shape[1] if self.has_attention else 0
 
     def attention(self, stage: int = 1, channel: int | None = None) -> np.ndarray:
-        """IAM's `a_group` at each point, from 0 to 1: one channel, or the mean of all."""
         return self._at_points(stage, (_pick(group, channel) for group, _ in self._gates(stage)))
 
     def channels_by_variation(self, stage: int) -> np.ndarray:
-        """The stage's channels, those whose attention varies most over the scan first."""
         groups = np.concatenate([group for group, _ in self._gates(stage)])
         return np.argsort(-groups.std(axis=0), kind="stable")
 
     def local_attention(self, stage: int, channel: int | None = None) -> np.ndarray:
-        """IAM's `a_local` over neighbour rank, (K,)."""
         curves, sizes = zip(*((local, len(g)) for g, local in self._gates(stage)), strict=True)
         return _pick(np.average(curves, axis=0, weights=sizes).astype(np.float32), channel)
 
     def network_density(self, level: int) -> np.ndarray:
-        """The density that DAConv reads at a level. It has no unit: about 1 where all was seen."""
         _check("level", level, 0, self.stage_count)
         densities = (np.exp(tile.pyramid.levels[level].density) for tile in self.tiles)
         return self._at_points(level, densities)
 
     def object_centres(self) -> np.ndarray:
-        """(points, 3): where the network puts the centre of each point's object, upright.
-
-        It means nothing on walls, floors, ceilings and clutter.
-        """
         centres = []
         for tile in self.tiles:
             if tile.offsets is None:
@@ -103,8 +93,9 @@ class Segmentation:
         return np.stack(axes, axis=1)
 
     def neighbourhood(self, point: int, stage: int) -> Neighbourhood:
-        """The group of the stage's centre that lies nearest to a point of the scan."""
         _check("stage", stage, 1, self.stage_count)
+        if not self.has_neighbourhoods:
+            raise DanetError("A shape's neighbourhoods are not recorded.")
         voxel = self.voxel_of_point[point]
         tile = max(self.tiles, key=lambda tile: tile.weights[tile.voxels == voxel].sum())
         levels, record = tile.pyramid.levels, tile.stages[stage - 1]
@@ -119,14 +110,14 @@ class Segmentation:
     def _gates(self, stage: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         _check("stage", stage, 1, self.stage_count)
         for tile in self.tiles:
-            record = tile.stages[stage - 1]
-            if record.group is None or record.local is None:
+            record = tile.stages[stage - 1] if tile.stages else None
+            if record is None or record.group is None or record.local is None:
                 raise DanetError("This checkpoint has no IAM, so there is no attention to show.")
             yield record.group, record.local
 
     def _at_points(self, level: int, values_by_tile: Iterator[np.ndarray]) -> np.ndarray:
         """Carry values from a level's points to the scan's, as the decoder carries features."""
-        at_voxels = np.zeros(self.voxel_probabilities.shape[1], np.float32)
+        at_voxels = np.zeros(self.voxel_count, np.float32)
         for values, tile in zip(values_by_tile, self.tiles, strict=True):
             for link in reversed(tile.pyramid.links[:level]):
                 values = np.einsum("ik,ik->i", values[link.parents], link.weights)

@@ -1,0 +1,1 @@
+from tests.analysis.conftest import plain  # noqa: F401
