@@ -6,17 +6,17 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from danet.data.scan import Scan
 from danet.errors import DanetError, FileError
-from danet.geometry.orientation import Axis, Units, find_orientation
+from danet.geometry.orientation import Axis, Orientation, Units
 from danet.io import ClassListSource
 from danet.io.formats import format_of
 from danet.io.targets import check_target
 from danet.models.card import SUFFIX, checkpoint_path
 from danet.models.checkpoint import Checkpoint, load_checkpoint
 from danet.models.device_choice import choose_device
+from danet.models.options import Options
 from danet.progress import Progress, part, silent
 from danet.runtime.process_group import join_process_group
 from danet.training.assessment import calibrated, scored, with_truth
@@ -45,6 +45,7 @@ def train(
     up: Axis | str | None = None,
     tilt: tuple[float, float] | None = None,
     floor: float | None = None,
+    orientation: Orientation | None = None,
     orient: Orient | None = None,
     class_list: ClassListSource | None = None,
     label_field: str | None = None,
@@ -84,11 +85,10 @@ def train(
     inputs += [each for each in (*scans, *held_out) if isinstance(each, str | PathLike)]
     check_target(output, "checkpoint", inputs)
 
-    stated: dict[str, Any] = {"units": units, "up": up, "tilt": tilt, "floor": floor}
-    is_stated = any(value is not None for value in stated.values())
-    if is_stated and (recipe.takes_a_data_set or recipe.task != "rooms"):
+    stated = Options(units=units, up=up, tilt=tilt, floor=floor, orientation=orientation)
+    if stated != Options() and (recipe.takes_a_data_set or recipe.task != "rooms"):
         raise DanetError("This recipe takes a data set as it is published, and no orientation.")
-    orient = orient or partial(find_orientation, **stated)
+    orient = orient or stated.orient
     read = partial(scans_of, labelling=recipe.labelling, progress=silent)
 
     def score(checkpoint: Checkpoint, progress: Progress = silent) -> SetScores:

@@ -246,3 +246,10 @@ def test_gradients_are_clipped_as_every_device_can(tmp_path, recipe, monkeypatch
     monkeypatch.setattr("torch.nn.utils.clip_grad._has_foreach_support", lambda *_: False)
     monkeypatch.setattr("torch.nn.utils.clip_grad._device_has_foreach_support", lambda *_: False)
     assert danet.train([box_room()], tmp_path / "out", recipe=recipe).card.curve[-1].step == 12
+
+
+def test_a_stated_orientation_is_used_or_refused(tmp_path, recipe):
+    with pytest.raises(danet.DanetError, match="floor"):
+        danet.train([box_room()], tmp_path / "a", recipe=recipe, units="m", floor=5000)
+    with pytest.raises(danet.DanetError, match="no orientation"):
+        danet.train([box_room()], tmp_path / "a", recipe="s3dis-area5", up="y")
