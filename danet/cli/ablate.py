@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from danet.cli import options
-from danet.cli.terminal import leaders_bar, say
+from danet.cli.terminal import main_process_bar, say
 from danet.runtime.process_group import join_process_group
 from danet.training.ablation.studies import Study
 
@@ -47,7 +47,7 @@ def ablate(
     usual = [Study.MODULES, Study.REDUCTION] if base.task == "rooms" else [Study.POINTS]
     keep_freed_memory()
     for study in studies or usual:
-        with leaders_bar(study.capitalize()) as progress:
+        with main_process_bar(study.capitalize()) as progress:
             findings = run.ablate(
                 study,
                 paths,

@@ -13,7 +13,7 @@ from typer import Argument, Exit, Option
 import danet
 from danet.cli import options
 from danet.cli.checks import check_room
-from danet.cli.terminal import leaders_bar, say, terms_line, warn
+from danet.cli.terminal import main_process_bar, say, terms_line, warn
 from danet.data.classes import ClassList
 from danet.errors import DanetError, FileError
 from danet.io import FORMATS, write_scan
@@ -107,7 +107,7 @@ def segment(
     ]:
         counter = f"[{number}/{len(jobs)}] " if len(plan) > 1 else ""
         try:
-            with leaders_bar(counter + source.name) as progress:
+            with main_process_bar(counter + source.name) as progress:
                 report = _segment_one(source, target, run_options, network, wanted, progress)
                 keep_receipt(source, target, settings)
             say(counter + "\n".join(report if len(plan) == 1 else report[:2]))

@@ -53,6 +53,6 @@ def progress_bar(title: str = "") -> Iterator[Progress]:
         )
 
 
-def leaders_bar(title: str = "") -> AbstractContextManager[Progress]:
-    """Of the processes under torchrun, which share a terminal, only the leader draws on it."""
+def main_process_bar(title: str = "") -> AbstractContextManager[Progress]:
+    """Of the processes under torchrun, which share a terminal, only the main one draws on it."""
     return progress_bar(title) if join_process_group().is_main else nullcontext(silent)

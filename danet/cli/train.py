@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from danet.cli import options
 from danet.cli.checks import check_free
-from danet.cli.terminal import leaders_bar, say
+from danet.cli.terminal import main_process_bar, say
 from danet.errors import DanetError, FileError
 from danet.io.formats import format_of
 from danet.models.card import SUFFIX
@@ -80,7 +80,7 @@ def train(
     from danet.training.train import train as run_training
 
     keep_freed_memory()
-    with leaders_bar() as progress:
+    with main_process_bar() as progress:
         card = run_training(
             paths or (),
             output,

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from danet.errors import FileError
+from danet.io.formats import FORMATS
 from danet.runtime.atomic import replacing
 
 Kind = Literal["scan", "checkpoint", "training run", "workspace", "picture", "table"]
@@ -23,7 +24,7 @@ _SIGNATURES: dict[Kind, bytes] = {
 }
 # For a file without a signature, such as text or one that is damaged.
 _SUFFIXES: dict[Kind, tuple[str, ...]] = {
-    "scan": (".ply", ".las", ".laz", ".npy"),
+    "scan": tuple(s for each in FORMATS if each.writable for s in each.suffixes if s != ".csv"),
     "checkpoint": (".safetensors",),
     "training run": (".resume",),
     "workspace": (".danet",),

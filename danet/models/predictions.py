@@ -16,6 +16,7 @@ from danet.io.class_lists import PUBLISHED, ClassListSource, Numbering, read_cla
 from danet.io.columns import PREDICTION
 from danet.io.folders import annotations_of, scan_name
 from danet.io.label_files import file_for, read_label_file
+from danet.io.mesh import with_surface
 from danet.io.true_labels import as_numbered_in, usual_label_field
 from danet.models.model import Model
 from danet.models.options import DEFAULTS, Options
@@ -115,7 +116,7 @@ def _from_field(scan: Scan, name: str, numbering: Numbering) -> Result:
 
 def _from_file(scan: Scan, path: Path, numbering: Numbering, progress: Progress) -> Result:
     if (numbers := read_label_file(path)) is not None:
-        return _from_numbers(scan, numbers, numbering)
+        return _from_numbers(scan, _with_surface_points(scan, numbers), numbering)
     copy = read_scan(path, progress)
     if name := next((name for name in copy.fields if name.casefold() in _PREDICTION_NAMES), None):
         result = _from_field(copy, name, numbering)
@@ -128,6 +129,13 @@ def _from_file(scan: Scan, path: Path, numbering: Numbering, progress: Progress)
     else:
         raise DanetError("it has no field called prediction or label")
     return _carried_to(scan, result)
+
+
+def _with_surface_points(scan: Scan, numbers: np.ndarray) -> np.ndarray:
+    """A mesh's numbers, also for the points that `with_surface` has since added on its faces."""
+    if len(numbers) < len(scan) and scan.path and len(mesh := read_scan(scan.path)) == len(numbers):
+        return with_surface(replace(mesh, fields={PREDICTION: numbers})).fields[PREDICTION]
+    return numbers
 
 
 def _carried_to(scan: Scan, result: Result) -> Result:

@@ -164,7 +164,7 @@ class Trainer:
             self.network.cpu().eval()
             if self.best:
                 self.network.load_state_dict(self.best)
-        if self.processes.size > 1:  # the leader's choice and batch statistics hold for all
+        if self.processes.size > 1:  # the main one's choice and batch statistics hold for all
             for tensor in self.network.state_dict().values():
                 torch.distributed.broadcast(tensor, 0)
         return self.watch.curve
@@ -184,7 +184,7 @@ class Trainer:
                     loss, accuracy = self._step(network, seed, batch)
                 position.history.append((round(loss, 4), round(accuracy, 4)))
                 log(position.step, {"loss": loss, "accuracy": accuracy, "learning_rate": rate})
-                # All follow the leader's clock, so that they take the same steps at the same rate.
+                # All follow the main one's clock, and so take the same steps at the same rate.
                 state = time.perf_counter() - began, self.watch.finishing
                 position.seconds, finishing = self.processes.gather(state)[0]
                 if finishing or any(before < share <= self.done for share in _VALIDATIONS):

@@ -12,8 +12,10 @@ import danet
 from danet.analysis import differences
 from danet.cli import build_cli, run
 from danet.data.classes import ClassList
+from danet.io.mesh import with_surface
 from danet.models.predictions import saved_fields
 from tests.analysis.samples import iou_by_name, miou, named, room
+from tests.training.miniatures import write_mesh
 
 
 def theirs(scan):
@@ -78,6 +80,16 @@ def test_a_copy_is_matched_by_position_and_reaches_no_farther_than_its_points(tm
 def test_a_thinned_copy_labels_every_point(tmp_path):
     danet.write_scan(room().subset(room().labels >= 0).subset(np.s_[::4]), tmp_path / "a.ply")
     assert np.mean(predicted(tmp_path / "a.ply") == named(room().labels, room().classes)) > 0.93
+
+
+def test_points_added_on_a_mesh_s_faces_take_their_vertices_labels(tmp_path):
+    write_mesh(tmp_path / "table.off", "table", np.random.default_rng(0))
+    mesh = danet.read_scan(tmp_path / "table.off")
+    np.save(tmp_path / "table.npy", labels := np.arange(len(mesh)) % 13)
+    surface = with_surface(replace(mesh, labels=labels))
+    assert len(surface) > len(mesh)
+    found = predicted(tmp_path / "table.npy", surface)
+    np.testing.assert_array_equal(found, named(surface.labels, surface.classes))
 
 
 def test_points_without_a_label_count_as_wrong():
