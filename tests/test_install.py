@@ -17,7 +17,7 @@ import json, sys, tempfile, threading
 from pathlib import Path
 import danet
 from danet.runtime.resources import SAMPLE_ROOM
-from danet_studio.application import open_window
+from danet_studio.shell.application import open_window
 from numba.core import event
 from PySide6.QtCore import QEventLoop, QSettings
 from PySide6.QtWidgets import QApplication
