@@ -29,9 +29,13 @@ def window() -> int:
     return _open_window(sys.argv[1:])
 
 
-def _open_window(paths: Sequence[str]) -> int:
+def has_display() -> bool:
     screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    if sys.platform == "linux" and not any(map(os.environ.get, screens)):
+    return sys.platform != "linux" or any(map(os.environ.get, screens))
+
+
+def _open_window(paths: Sequence[str]) -> int:
+    if not has_display():
         warn("danet: there is no display for the window. `danet --help` lists what works without.")
         return 1
     from .shell.application import run_window

@@ -59,6 +59,7 @@ _NAMES = {
     "danet.simulator": ["simulate_room", "true_plan"],
     "danet.training.train": ["train"],
     "danet.training.watch": ["Watch"],
+    "danet_studio.scripting": ["render", "show"],  # `app`, as it is installed
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 __all__ = sorted(_HOMES)

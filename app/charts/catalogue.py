@@ -7,7 +7,7 @@ from danet.data.fields import Field
 from danet.errors import DanetError
 from danet.progress import silent
 
-from ..state.checkpoints import checkpoint_title, classifies, titles
+from ..state.checkpoints import checkpoint_title, titles
 from ..state.comparison_fields import can_be_scored, counterpart, has_counterpart
 from ..state.fields import has_attention, kind_of, labels_key, stage_and_channel
 from ..state.look import Hiding
@@ -81,9 +81,7 @@ def _class_shares(state: State, look_up: LookUp) -> ChartPlan:
         is_its = state.result and "checkpoint" in kind_of(key).uses
         source = checkpoint_title(checkpoint) if is_its else ""
         return ChartPlan(ClassShares, (field, state.hidden_classes, source))
-    if classifies(checkpoint):
-        raise DanetError("A shape has one class. Its probabilities are under Compare.")
-    raise DanetError("Click Segment to see each class’s share of the points.")
+    raise DanetError(f"Click {state.run_verb} to see each class’s share of the points.")
 
 
 def _histogram(state: State, look_up: LookUp) -> ChartPlan:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle
-from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,15 +10,14 @@ from matplotlib.figure import Figure
 from danet.analysis.density_test import DensityCurves
 from danet.analysis.tables import Table
 from danet.errors import DanetError
-from danet.models.card import CurvePoint, read_card
+from danet.models.card import CurvePoint
+from danet.models.result import Result
 
+from ..state.checkpoints import card_of
 from .binning import round_ticks, short_numbers
 from .chart import HEADING, Chart
 from .plots import Ticks, add_plot
 from .style import ChartStyle, add_legend
-
-if TYPE_CHECKING:
-    from danet.models.result import Result
 
 # Okabe and Ito's colours, with a marker each for print in grey.
 _COLORS = ("#2b8fd8", "#e69f00", "#009e73", "#cc79a7")
@@ -103,7 +101,9 @@ class DensityPlot(Curves):
 
 def training(checkpoints: Mapping[str, str], measure: str) -> Curves:
     """The "loss" or "accuracy" of each checkpoint, given with its title, over its training."""
-    curves = {title: read_card(checkpoint).curve for checkpoint, title in checkpoints.items()}
+    curves = {
+        title: card.curve if (card := card_of(key)) else () for key, title in checkpoints.items()
+    }
     return learning(curves, measure)
 
 
@@ -122,7 +122,7 @@ def learning(curves: Mapping[str, Sequence[CurvePoint]], measure: str) -> Curves
     return Curves(f"{label} on the training batches", "Step", label, lines)
 
 
-def local_attention(results: Mapping[str, "Result"], stage: int, channel: int | None) -> Curves:
+def local_attention(results: Mapping[str, Result], stage: int, channel: int | None) -> Curves:
     curves = {title: result.local_attention(stage, channel) for title, result in results.items()}
     lines = {title: (np.arange(1, len(curve) + 1), curve) for title, curve in curves.items()}
     label = f"Local attention, stage {stage}, {'mean' if channel is None else f'channel {channel}'}"

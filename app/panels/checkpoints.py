@@ -12,12 +12,13 @@ from danet.errors import DanetError
 from danet.models.card import SUFFIX, checkpoint_path
 
 from ..services.studio import Studio
-from ..state.checkpoints import check_usable, shipped, terms_of, titles
+from ..state.checkpoints import check_usable, imported_source, shipped, terms_of, titles
 from ..state.snapshot import MAX_PANES, without
 from ..widgets.card import CardView
 from ..widgets.dialogs import ask_what_to_open
 from ..widgets.live import PANEL_MARGINS, LivePanel
 from ..widgets.parts import button, column, plain_tip, row, scrolling, text_label
+from .import_dialog import ask_for_labels
 
 _ROWS_SHOWN = 6
 
@@ -42,12 +43,19 @@ class CheckpointsPanel(LivePanel):
         self.add_action = QAction("Add Checkpoint…", self)
         self.add_action.triggered.connect(self._ask_for_files)
         add_button = button("Add…", self._ask_for_files)
+        self.import_action = QAction("Import Labels…", self)
+        self.import_action.triggered.connect(lambda: ask_for_labels(studio, self.window()))
+        self.import_button = button(
+            "Import Another Method’s Labels…", self.import_action.trigger, "link"
+        )
+        studio.watch(self._enable_import, "room")
+        self._enable_import()
         self.remove_button = button("Remove", self._remove)
         self.remove_button.setToolTip("Take it off the list; the file stays")
 
         buttons = row(self.compare_button, None, add_button, self.remove_button)
         advice = text_label("Tick two to four checkpoints to compare them.", "muted")
-        parts = (advice, self.list, buttons, scrolling(self.card))
+        parts = (advice, self.list, buttons, row(self.import_button, None), scrolling(self.card))
         self.setLayout(column(*parts, spacing=8, margins=PANEL_MARGINS))
 
     def refresh(self) -> None:
@@ -61,7 +69,9 @@ class CheckpointsPanel(LivePanel):
             self.list.clear()
             for name, title in titles(self._listed).items():
                 item = QListWidgetItem(title, self.list)
-                item.setToolTip(plain_tip(f"{name}\n{terms_of(name)}".strip()))
+                item.setToolTip(
+                    plain_tip(f"{imported_source(name) or name}\n{terms_of(name)}".strip())
+                )
                 item.setSizeHint(QSize(0, self._row_height))
                 ticked = name in self._ticked
                 item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
@@ -94,6 +104,9 @@ class CheckpointsPanel(LivePanel):
         index = self.list.currentRow()
         return self._listed[index] if index >= 0 else ""
 
+    def _enable_import(self) -> None:
+        self.import_action.setEnabled(self.studio.state.room is not None)
+
     def _ask_for_files(self) -> None:
         filters = f"Checkpoints (*{SUFFIX});;All files (*)"
         self.add_files(ask_what_to_open(self, "Add Checkpoints", filters))
@@ -121,8 +134,8 @@ class CheckpointsPanel(LivePanel):
             self.studio.jobs.cancel("segment")
         self.studio.update(
             checkpoints=kept,
+            class_lists=without(state.class_lists, gone),
             results=without(state.results, gone),
-            classified=without(state.classified, gone),
             panes=tuple(
                 replace(pane, checkpoint=kept[0]) if pane.checkpoint == gone else pane
                 for pane in state.panes

@@ -12,7 +12,7 @@ from danet.analysis.scorecard import MEASURES, STRAYS
 
 from ..charts.view import ChartView
 from ..services.studio import Studio
-from ..state.checkpoints import card_of, checkpoint_title, classifies, titles
+from ..state.checkpoints import card_of, checkpoint_title, for_shapes, titles
 from ..state.scoring import scored_result
 from ..state.shapes import probability_table
 from ..state.snapshot import State, labelled_scan
@@ -27,7 +27,7 @@ _JOB = "comparison"
 
 class ComparisonPanel(LivePanel):
     def __init__(self, studio: Studio, parent: QWidget | None = None) -> None:
-        watched = ("room", "truth", "vocabulary", "results", "classified", "compared", "theme")
+        watched = ("room", "truth", "vocabulary", "results", "compared", "theme")
         super().__init__(studio, parent, *watched, "selection")
         self.comparison: Comparison | None = None
         self._inputs: object = None
@@ -59,12 +59,14 @@ class ComparisonPanel(LivePanel):
         if not state.selection or state.selection.source is not self:
             self.table.clearSelection()
             self.pairs.clearSelection()
-        results = [state.results.get(name) or state.classified.get(name) for name in state.compared]
+        results = [state.results.get(name) for name in state.compared]
         inputs = (state.room, state.truth, state.vocabulary, state.compared, results, state.theme)
         if inputs == self._inputs:
             return
         self._inputs = inputs
-        checkpoints = [name for name in state.compared if name in state.results]
+        checkpoints = [
+            name for name in state.compared if name in state.results and not for_shapes(name)
+        ]
         self.studio.jobs.start(
             _JOB, lambda _: _comparison(state, checkpoints), partial(self._show, checkpoints)
         )
@@ -95,7 +97,11 @@ class ComparisonPanel(LivePanel):
     @property
     def _of_shapes(self) -> bool:
         state = self.studio.state
-        return self.comparison is None and any(name in state.classified for name in state.compared)
+        return (
+            self.comparison is None
+            and state.of_shapes
+            and not state.results.keys().isdisjoint(state.compared)
+        )
 
     @property
     def _page(self) -> int:
@@ -151,18 +157,17 @@ class ComparisonPanel(LivePanel):
 
     def _advice(self) -> str:
         state = self.studio.state
-        waiting = [t for name, t in titles(state.compared).items() if name not in state.ran]
+        waiting = [t for name, t in titles(state.compared).items() if name not in state.results]
         if state.room is None:
             return "Open a scan first."
         if waiting:
-            verb = "Classify" if state.of_shapes else "Segment"
-            return f"No result yet from {', '.join(waiting)}. Click {verb}."
+            return f"No result yet from {', '.join(waiting)}. Click {state.run_verb}."
         if len(state.compared) == 1:
-            return "To compare, tick two or more under Checkpoints."
+            return "To compare, tick two or more under Checkpoints, or import labels there."
         baseline = checkpoint_title(state.baseline)
         if self._of_shapes:
             return f"Differences are from {baseline}."
-        if any(map(classifies, state.compared)):
+        if any(map(for_shapes, state.compared)):
             return "A checkpoint that classifies shapes is left out of a comparison of rooms."
         return f"Differences are from {baseline}. Click a row to see its points."
 

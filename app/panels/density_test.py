@@ -1,9 +1,10 @@
 """Runs the density test on the open scan with the panes' checkpoints, and plots it."""
 
+from dataclasses import replace
+
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-import danet
 from danet.analysis.density_test import DensityCurves, density_test
 from danet.analysis.thinning import Thinning
 from danet.models.card import Card
@@ -11,9 +12,10 @@ from danet.progress import Progress
 
 from ..charts.plan import ChartPlan
 from ..charts.view import ChartView
+from ..services.running import model_of, options_of
 from ..services.studio import Studio
-from ..state.checkpoints import card_of, classifies, titles
-from ..state.scoring import replaced, scored_checkpoint
+from ..state.checkpoints import card_of, for_shapes, imported_source, titles
+from ..state.scoring import replaced, scored_model
 from ..state.snapshot import State, labelled_scan
 from ..widgets.live import PANEL_MARGINS, LivePanel
 from ..widgets.parts import Choice, button, column, row, text_label
@@ -58,6 +60,8 @@ class DensityTestPanel(LivePanel):
             self.thinning = Thinning.UNIFORM
             self.chooser.offer(_WAYS.items(), self.thinning)
             self.note.setText(f"Reruns {names} on 1,024 down to 64 points, drawn at random.")
+        if not names:
+            self.note.setText("Imported labels cannot be made again from fewer points.")
         self._show_button()
         if curves := self.curves.get(self.thinning):
             from ..charts.curves import DensityPlot
@@ -81,7 +85,7 @@ class DensityTestPanel(LivePanel):
     def _show_button(self) -> None:
         self.run_button.setText("Cancel" if self.studio.jobs.running(_JOB) else "Run")
         self.export_action.setEnabled(self.thinning in self.curves)
-        self.run_button.setEnabled(self.studio.state.room is not None)
+        self.run_button.setEnabled(bool(self.studio.state.room and _tested(self.studio.state)))
 
     def _run_or_cancel(self) -> None:
         if self.studio.jobs.running(_JOB):
@@ -92,23 +96,14 @@ class DensityTestPanel(LivePanel):
         self._cards |= {name: card_of(name) for name in _tested(state)}
 
         def run(progress: Progress) -> DensityCurves:
-            checkpoints = [danet.load_checkpoint(name) for name in _tested(state)]
-            if state.of_shapes:
-                scan, up = state.opened.scan, state.opened.overrides.up
-                return density_test(
-                    scan, checkpoints, up=up, device=state.device, progress=progress
-                )
-            scan = labelled_scan(state)
-            return density_test(
-                scan,
-                [scored_checkpoint(each, state.vocabulary, scan.classes) for each in checkpoints],
-                thinning,
-                device=state.device,
-                orientation=state.opened.orientation,
-                thorough=state.thorough,
-                even_if_no_room=True,  # the window's warning stands beside the result
-                progress=progress,
-            )
+            room = state.opened
+            models = [
+                scored_model(model_of(state, name), state.vocabulary, room.scan)
+                for name in _tested(state)
+            ]
+            # The window's warning stands beside the result.
+            options = replace(options_of(state, room.orientation), even_if_no_room=True)
+            return density_test(labelled_scan(state), models, thinning, options, progress=progress)
 
         self.studio.jobs.start(_JOB, run, self._keep, title="Density test")
 
@@ -128,5 +123,6 @@ class DensityTestPanel(LivePanel):
 
 
 def _tested(state: State) -> list[str]:
-    """The two kinds have no measure in common, so beside a segmenter a classifier is left out."""
-    return [name for name in state.compared if classifies(name) == state.of_shapes]
+    """Those that can be run again, and share the measure that the panel is laid out for."""
+    rerun = (name for name in state.compared if not imported_source(name))
+    return [name for name in rerun if for_shapes(name) == state.of_shapes]

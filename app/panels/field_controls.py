@@ -5,7 +5,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 
 from ..services.studio import Studio
-from ..state.fields import kind_of, last_level, stage_and_channel
+from ..state.fields import kind_of, stage_and_channel
 from ..state.snapshot import BANDWIDTHS
 from ..widgets.parts import Choice, LogSlider, boxed, column, row, text_label
 
@@ -95,7 +95,7 @@ class FieldControls(QWidget):
         with QSignalBlocker(self.bandwidth):
             self.bandwidth.setValue(state.bandwidth)
         if "level" in used:
-            last = last_level(state, state.pane.checkpoint)
+            last = state.results[state.pane.checkpoint].stage_count
             self.level.offer(((n, f"Level {n}") for n in range(last + 1)), min(state.level, last))
         if state.result and "channel" in used:
             stage, channel = stage_and_channel(state, state.pane.checkpoint)

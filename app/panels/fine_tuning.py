@@ -23,7 +23,7 @@ from ..services.fine_tuning import (
     unfinished_run,
 )
 from ..services.studio import Studio
-from ..state.checkpoints import checkpoint_title, classifies, terms_of
+from ..state.checkpoints import checkpoint_title, for_shapes, imported_source, terms_of
 from ..state.snapshot import State, without
 from ..widgets.card import CheckpointChoice
 from ..widgets.dialogs import Answer, ask, ask_what_to_open, ask_where_to_save, scan_filters
@@ -102,7 +102,9 @@ class FineTuningPanel(LivePanel):
 
     def refresh(self) -> None:
         state, job = self.studio.state, self.studio.jobs.find(JOB)
-        parents = [name for name in state.checkpoints if not classifies(name)]
+        parents = [
+            name for name in state.checkpoints if not (for_shapes(name) or imported_source(name))
+        ]
         wanted = (self._parent, state.pane.checkpoint, *parents)
         parent = next((name for name in wanted if name in parents), "")
         self.parent_choice.offer_checkpoints(parents, parent)
@@ -225,7 +227,6 @@ class FineTuningPanel(LivePanel):
         studio.update(
             checkpoints=tuple(dict.fromkeys((*state.checkpoints, parent, child))),
             results=without(state.results, child),
-            classified=without(state.classified, child),
             paint=None,
             tool="orbit",
         )

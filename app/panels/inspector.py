@@ -11,7 +11,7 @@ from danet.data.classes import UNLABELLED
 
 from ..services.studio import Studio
 from ..state.camera import vector
-from ..state.checkpoints import titles
+from ..state.checkpoints import checkpoint_title, titles
 from ..state.fields import has_attention
 from ..state.look import class_names
 from ..state.neighbours import NEIGHBOUR_COLORS, neighbours_of
@@ -22,7 +22,7 @@ from ..widgets.parts import Choice, boxed, button, column, row, scrolling, text_
 from .field_controls import StageChoice
 from .probabilities import ProbabilityBars
 
-_FACTS = ("In the file", "Upright", "Colour", "KDE density", "Attention", "True class")
+_FACTS = ("In the file", "Upright", "Colour", "KDE density", "Attention", "True class", "Imported")
 _LIKELIEST = 3
 _CLOSE_UP = 16  # camera distance, in radii of the neighbourhood
 
@@ -72,9 +72,10 @@ class Inspector(LivePanel):
             value.setText(facts.get(name, ""))
             self._form.setRowVisible(value, name in facts)
         self._show_neighbours()
-        for gone in self.probabilities.keys() - state.results.keys():
+        weighed = [name for name, result in state.results.items() if result.has_probabilities]
+        for gone in self.probabilities.keys() - weighed:
             self.probabilities.pop(gone).deleteLater()
-        for checkpoint, title in titles(list(state.results)).items():
+        for checkpoint, title in titles(weighed).items():
             if checkpoint not in self.probabilities:
                 self.probabilities[checkpoint] = ProbabilityBars(self.studio, _LIKELIEST)
                 self._bars.addWidget(self.probabilities[checkpoint])
@@ -117,11 +118,18 @@ class Inspector(LivePanel):
             facts["Attention"] = f"{attention.values[point]:.3f} ({which})"
         if state.truth:
             facts["True class"] = class_names(state.truth)[state.truth.values[point]]
+        if given := [
+            f"{result.classes.names[result.prediction[point]]} ({checkpoint_title(name)})"
+            for name, result in state.results.items()
+            if not result.has_probabilities
+        ]:
+            facts["Imported"] = "\n".join(given)
         return facts
 
     def _show_neighbours(self) -> None:
         state = self.studio.state
-        self._neighbours.setVisible(state.result is not None)
+        trace = state.result.trace if state.result else None
+        self._neighbours.setVisible(trace is not None and trace.has_neighbourhoods)
         self.coloring.offer([*NEIGHBOUR_COLORS.items(), ("off", "Not drawn")], state.neighbours)
         found = neighbours_of(state, state.pane.checkpoint)
         self.zoom_button.setEnabled(found is not None)

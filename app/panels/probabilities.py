@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from danet.data.classes import ClassList
 
 from ..services.studio import Studio
+from ..state.checkpoints import for_shapes
 from ..widgets.parts import ElidedLabel, column, text_label
 from ..widgets.style import mix
 
@@ -78,12 +79,12 @@ class ShapeClasses(QWidget):
         self._studio = studio
         self.bars, self.note = ProbabilityBars(studio, _FOR_A_SHAPE), text_label(role="note")
         self.setLayout(column(self.bars, self.note))
-        studio.watch(self._refresh, "classified", "pane", "theme")
+        studio.watch(self._refresh, "results", "pane", "theme")
         self.hide()
 
     def _refresh(self) -> None:
         state = self._studio.state
-        result = state.classified.get(state.pane.checkpoint)
+        result = state.result if for_shapes(state.pane.checkpoint) else None
         self.setVisible(result is not None)
         if result:
             # No point is drawn in these classes' colours, so the bars need none.

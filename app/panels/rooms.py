@@ -7,14 +7,14 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from danet.analysis.scorecard import MEASURES, pool
+from danet.analysis.scorecard import MEASURES, Scorecard, comparison_table, pool
 from danet.analysis.tables import Cell, Percent, Table, cell_text
 
 from ..services.folder_scores import FolderScores
 from ..services.studio import Studio
 from ..state.checkpoints import titles
 from ..widgets.live import PANEL_MARGINS, LivePanel
-from ..widgets.parts import column, row, text_label, tool_button
+from ..widgets.parts import Choice, column, row, text_label, tool_button
 from ..widgets.saving import export_button, save_table
 from ..widgets.style import icon
 from ..widgets.table_view import TableView
@@ -57,11 +57,16 @@ class RoomsPanel(LivePanel):
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.table.clicked.connect(self._open_row)
         self.table.activated.connect(self._open_row)
+        self.classes = TableView("The rooms together, by class")
+        self.classes.setSelectionMode(TableView.SelectionMode.NoSelection)
+        self.chooser = Choice("What to list", lambda page: self.refresh())
+        self.chooser.offer(enumerate(("By room", "By class")), 0)
+        self.chooser.setMinimumContentsLength(8)
         self.note = text_label("", "muted")
 
         steps = map(tool_button, (self.previous_action, self.next_action))
-        top = row(*steps, self.score_button, None, export_button(self.export_action))
-        self.setLayout(column(top, self.table, self.note, margins=PANEL_MARGINS))
+        top = row(*steps, self.score_button, None, self.chooser, export_button(self.export_action))
+        self.setLayout(column(top, self.table, self.classes, self.note, margins=PANEL_MARGINS))
         self._enable()
 
     @property
@@ -70,7 +75,11 @@ class RoomsPanel(LivePanel):
 
     def refresh(self) -> None:
         state = self.studio.state
-        self.table.setVisible(bool(self.folder))
+        self.chooser.setEnabled(bool(self._scored))
+        self.table.setVisible(bool(self.folder) and not self._by_class)
+        self.classes.setVisible(self._by_class)
+        if self._by_class:
+            self.classes.show_table(comparison_table(self._pooled()), state.theme, bold_row=0)
         self.note.setText(self._summary())
         self.note.setAlignment(
             Qt.AlignmentFlag.AlignLeft if self.folder else Qt.AlignmentFlag.AlignCenter
@@ -95,6 +104,9 @@ class RoomsPanel(LivePanel):
         self._open_row(self.table.model().index(at % len(folder), 0))
 
     def export(self) -> None:
+        if self._by_class:
+            save_table(self, comparison_table(self._pooled()), "classes")
+            return
         scores = {
             f"{heading} % of {title}": (name, measure)
             for name, title in titles(self.studio.state.compared).items()
@@ -127,7 +139,7 @@ class RoomsPanel(LivePanel):
             for checkpoint, measure in columns.values():
                 if measure == _POINTS:
                     cells.append(self.scores.points.get(path))
-                elif card := self.scores.cards.get((path, checkpoint)):
+                elif card := self.scores.scorecards.get((path, checkpoint)):
                     cells.append(Percent(getattr(card.scores, measure)))
                 else:
                     cells.append(float("nan") if path in self.scores.problems else None)
@@ -137,19 +149,35 @@ class RoomsPanel(LivePanel):
     def _trained_on(self, path: Path) -> bool:
         return any((path, name) in self.scores.trained_on for name in self.studio.state.compared)
 
+    @property
+    def _scored(self) -> list[Path]:
+        """The rooms that every pane's model has a score for, so that totals can be compared."""
+        names, known = self.studio.state.compared, self.scores.scorecards
+        return [path for path in self.folder if all((path, name) in known for name in names)]
+
+    def _pooled(self) -> dict[str, Scorecard]:
+        scored, known = self._scored, self.scores.scorecards
+        names = titles(self.studio.state.compared) if scored else {}
+        return {
+            title: pool([known[path, name] for path in scored]) for name, title in names.items()
+        }
+
+    @property
+    def _by_class(self) -> bool:
+        return self.chooser.currentIndex() == 1 and bool(self._scored)
+
     def _summary(self) -> str:
-        folder, names = self.folder, titles(self.studio.state.compared)
+        folder = self.folder
         if not folder:
             return "Open a folder of rooms to step through them and score them."
-        cards = self.scores.cards
-        scored = [path for path in folder if all((path, name) in cards for name in names)]
         lines = []
-        if scored:
+        if pooled := self._pooled():
             totals = ", ".join(
-                f"{title} {cell_text(Percent(pool([cards[p, name] for p in scored]).scores.miou))}"
-                for name, title in names.items()
+                f"{title} {cell_text(Percent(each.scores.miou))}" for title, each in pooled.items()
             )
-            lines.append(f"mIoU % of {len(scored)} of {len(folder)} rooms together: {totals}.")
+            lines.append(
+                f"mIoU % of {len(self._scored)} of {len(folder)} rooms together: {totals}."
+            )
         if any(map(self._trained_on, folder)):
             lines.append("* A checkpoint was trained on this room, which flatters its score.")
         if problems := [self.scores.problems[p] for p in folder if p in self.scores.problems]:
@@ -178,7 +206,7 @@ class RoomsPanel(LivePanel):
             self.refresh()
             return
         self._asked_for = path
-        self._segment_it = bool(state.ran) or self.studio.jobs.running("segment")
+        self._segment_it = bool(state.results) or self.studio.jobs.running("segment")
         self.table.setCurrentIndex(index)
         self.studio.open(path)
 

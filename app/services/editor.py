@@ -28,7 +28,7 @@ def palette(state: State) -> ClassList:
     lists = []
     if state.result:
         lists.append(state.result.classes)
-    elif (card := card_of(state.pane.checkpoint)) and card.task == "rooms":
+    elif card := card_of(state.pane.checkpoint):
         lists.append(card.classes)
     if scan.labels is not None or not lists:
         lists.append(scan.classes)

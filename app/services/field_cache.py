@@ -77,6 +77,6 @@ class FieldCache(QObject):
 
 def _dependency(state: State, checkpoint: str, name: str) -> Hashable:
     if name == "checkpoint":
-        return state.results.get(checkpoint) or state.classified.get(checkpoint)
+        return state.results.get(checkpoint)
     value = getattr(state, name)
     return tuple(value.items()) if isinstance(value, Mapping) else value

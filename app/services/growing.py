@@ -57,7 +57,8 @@ class DoubtTour(QObject):
         studio, state = self._studio, self._studio.state
         room, result = state.opened, state.result
         assert result
-        confidence = result.field("confidence").values
+        confidence = result.confidence
+        assert confidence is not None
         visited = self._visited.setdefault(state.pane.checkpoint, np.zeros(len(room), bool))
         look = replace(studio.fields.look(state.pane), cut=0)  # the camera will turn to face it
 

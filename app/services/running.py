@@ -1,46 +1,52 @@
-"""Runs checkpoints on the open scan. For jobs."""
+"""Runs models on the open scan. Call these from a job."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from contextlib import suppress
 
-import danet
+from danet.errors import NotARoomError
+from danet.geometry.orientation import Orientation
+from danet.models.checkpoint_file import open_model
+from danet.models.model import Model
+from danet.models.options import Options
+from danet.models.predictions import load_predictions
+from danet.models.result import Result
 from danet.progress import Progress, part
 
-from ..state.checkpoints import classifies
+from ..state.checkpoints import checkpoint_title, for_shapes, imported_source
 from ..state.snapshot import State
 from ..state.upright import UprightScan
 
-if TYPE_CHECKING:
-    from danet.models.result import Result
-
 LOADING_NETWORK = "load network"  # the key of the job that imports torch at the start
-Segmentations = dict[str, "Result"]
-Classifications = dict[str, "Result"]
 
 
-def run_checkpoints(
-    state: State, checkpoints: Sequence[str], progress: Progress
-) -> tuple[UprightScan, Segmentations, Classifications]:
-    """The room is another if the scan had to stand as an object, or as a room again."""
-    room, count = state.opened, len(checkpoints)
-    is_object = all(map(classifies, (*checkpoints, *state.results)))
-    if checkpoints and is_object != room.is_object:
+def model_of(state: State, key: str) -> Model:
+    if (source := imported_source(key)) is None:
+        return open_model(key)
+    return load_predictions(source, state.class_lists.get(key), name=checkpoint_title(key))
+
+
+def options_of(state: State, orientation: Orientation | None) -> Options:
+    return Options(
+        device=state.device,
+        thorough=state.thorough,
+        even_if_no_room=state.even_if_no_room,
+        orientation=orientation,
+        class_list=state.labelling.class_list,
+    )
+
+
+def run_models(
+    state: State, keys: Sequence[str], progress: Progress
+) -> tuple[UprightScan, dict[str, Result]]:
+    """The scan as those models have it stand, and the result of each that takes it as it is."""
+    room, results = state.opened, {}
+    is_object = all(map(for_shapes, (*keys, *state.results)))
+    if keys and is_object != room.is_object:
         room = room.as_object() if is_object else UprightScan.upright(room.scan, room.overrides)
-    results, classified = {}, {}
-    for number, checkpoint in enumerate(checkpoints):
-        progress(number / count, "Loading the network")
-        if classifies(checkpoint):
-            classified[checkpoint] = danet.classify(
-                room.scan, checkpoint, up=room.overrides.up, device=state.device
-            ).result
-            continue
-        results[checkpoint] = danet.segment(
-            room.scan,
-            checkpoint,
-            device=state.device,
-            orientation=room.orientation,
-            thorough=state.thorough,
-            even_if_no_room=state.even_if_no_room,
-            progress=part(progress, number / count, (number + 1) / count),
-        )
-    return room, results, classified
+    options = options_of(state, room.orientation)
+    for number, key in enumerate(keys):
+        step = part(progress, number / len(keys), (number + 1) / len(keys))
+        step(0, "Loading")
+        with suppress(NotARoomError):  # the window's banner has said why
+            results[key] = model_of(state, key).predict(room.scan, options, step)
+    return room if results else state.opened, results

@@ -4,18 +4,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Signal
 
 from danet.data.fields import Field
+from danet.data.scan import Scan
 from danet.editing.corrections import Corrections
 from danet.errors import DanetError
-from danet.io import Labelling, find_scans
+from danet.io import Labelling, Numbering, find_scans
+from danet.models.predictions import FIELD_PREFIX, saved_fields
+from danet.models.result import Result
 from danet.progress import Progress
 
-from ..state.checkpoints import checkpoint_title, classifies
+from ..state.checkpoints import checkpoint_title, imported_key, imported_source, is_of_one_scan
 from ..state.fields import kind_of
 from ..state.snapshot import MAX_PANES, Pane, State, without
 from ..state.store import Store, with_pane
@@ -23,10 +26,7 @@ from ..state.upright import Overrides, UprightScan
 from .editor import Editor
 from .field_cache import FieldCache
 from .jobs import Jobs
-from .running import Classifications, Segmentations, run_checkpoints
-
-if TYPE_CHECKING:
-    from danet.models.result import Result
+from .running import model_of, options_of, run_models
 
 
 class Studio(Store):
@@ -87,6 +87,8 @@ class Studio(Store):
             if isinstance(room, UprightScan):
                 self.show_room(room, labelling=labelling)
                 self.opened.emit(path)
+                if "prediction" in saved_fields(room.scan) and len(self.state.panes) == 1:
+                    self._show_saved_result()
             else:
                 self.failed.emit(str(room))
 
@@ -158,6 +160,10 @@ class Studio(Store):
 
         self.jobs.start("open", read, show, title=f"Reading the labels of {opened.scan.name}")
 
+    def _show_saved_result(self) -> None:
+        if not self.jobs.running("segment"):  # as it is for one who steps on through a folder
+            self.import_labels(f"{FIELD_PREFIX}prediction")
+
     def _stand(self, room: UprightScan, *keeping: str) -> None:
         """Show the open scan in another pose."""
         kept = ("corrections", "truth", "selection", *keeping)
@@ -165,11 +171,8 @@ class Studio(Store):
 
     def show_room(self, room: UprightScan, **settings: Any) -> None:
         """Replace the room and reset what belonged to the old one, unless `settings` give it."""
-        self.jobs.cancel("segment")
+        self.jobs.cancel("segment", "import")
         scan, state = room.scan, self.state
-        panes = state.panes
-        if len(panes) == 1 and scan.path not in state.folder:
-            panes = (replace(panes[0], field="height" if scan.colors is None else "rgb"),)
         camera = room.view("home", state.camera, self._pane_aspect, cut=state.cutaway)
         self._framed = "home", camera
         vocabulary = state.vocabulary if scan.path in state.folder else None
@@ -182,9 +185,7 @@ class Studio(Store):
             "truth": corrections.truth_of(scan),
             "paint": None,
             "results": {},
-            "classified": {},
             "even_if_no_room": False,
-            "panes": panes,
             "camera": camera,
             "clip_box": None,
             "hidden_classes": state.hidden_classes if scan.path in state.folder else frozenset(),
@@ -192,7 +193,7 @@ class Studio(Store):
             "picked": None,
             "measured": (),
         }
-        self.update(room=room, **fresh | settings)
+        self.update(room=room, **fresh | _models_for(scan, state) | settings)
         if is_new:
             self.editor.recover()
 
@@ -203,68 +204,91 @@ class Studio(Store):
         if state.thorough != self._ran_thorough:  # a comparison needs results that are made alike
             again = (name for name in state.compared if name in state.results)
             chosen = list(dict.fromkeys((*chosen, *again)))
-        if state.opened.orientation.doubt and not state.even_if_no_room:  # the window says why
-            chosen = list(filter(classifies, chosen))
-        if not chosen:
-            return
 
-        def show(found: tuple[UprightScan, Segmentations, Classifications]) -> None:
-            room, results, classified = found
+        def show(found: tuple[UprightScan, dict[str, Result]]) -> None:
+            room, results = found
+            if not results:
+                return
+            held = self.state.results if state.thorough == self._ran_thorough else {}
+            self._ran_thorough, panes = state.thorough, self.state.panes
             if room is not self.state.room:
-                self._stand(room, "classified", "panes", "even_if_no_room")
-            panes = self.state.panes
-            shown = any("checkpoint" in kind_of(pane.field).uses for pane in panes)
-            if reveal and not shown and self.state.pane.checkpoint not in classified and results:
+                self._stand(room, "results", "panes", "even_if_no_room")
+            if reveal and not any("checkpoint" in kind_of(pane.field).uses for pane in panes):
                 panes = with_pane(panes, self.state.active_pane, field="prediction")
-            held = self.state.results
-            if results and state.thorough != self._ran_thorough:
-                held, self._ran_thorough = {}, state.thorough
+            self.update(results={**held, **results}, panes=panes)
+            if ran := [result for result in results.values() if result.device]:
+                seconds = sum(result.seconds or 0 for result in ran)
+                self.noticed.emit(
+                    f"Labelled {len(room):,} points in {seconds:.1f} s on {ran[0].device}"
+                )
+
+        title = f"Running {', '.join(map(checkpoint_title, chosen))}"
+        self.jobs.start("segment", partial(run_models, state, chosen), show, title=title)
+
+    def import_labels(self, source: str | Path, class_list: Numbering | None = None) -> None:
+        """Put another method's labels beside the results in the panes, if they fit the scan."""
+        key, state = imported_key(source), self.state
+        own = {key: class_list} if class_list else {}
+
+        def read(progress: Progress) -> Result:
+            model = model_of(replace(state, class_lists=own), key)
+            return model.predict(
+                state.opened.scan, options_of(state, state.opened.orientation), progress
+            )
+
+        def show(result: Result) -> None:
+            now = self.state
+            others = [name for name in now.compared if name in now.results and name != key]
+            compared = (*others[: MAX_PANES - 1], key)
             self.update(
-                # A checkpoint's file may have been replaced by one for the other task.
-                results=without(held, *classified) | results,
-                classified=without(self.state.classified, *results) | classified,
-                panes=panes,
+                checkpoints=tuple(dict.fromkeys((*now.checkpoints, key))),
+                class_lists=without(now.class_lists, key) | own,
+                results={**now.results, key: result},
+                panes=tuple(Pane("prediction", name) for name in compared),
+                active_pane=len(compared) - 1,
             )
-            if results:
-                seconds = sum(result.seconds or 0 for result in results.values())
-                device = next(iter(results.values())).device
-                self.noticed.emit(f"Segmented {len(room):,} points in {seconds:.1f} s on {device}")
-            else:
-                self._show_shape(classified[chosen[0]])
 
-        titles = ", ".join(map(checkpoint_title, chosen))
-        verb = "Classifying" if all(map(classifies, chosen)) else "Segmenting"
-        run = partial(run_checkpoints, state, chosen)
-        self.jobs.start("segment", run, show, title=f"{verb} with {titles}")
-
-    def _show_shape(self, result: "Result") -> None:
-        state = self.state
-        ((name, _),) = result.top(1)
-        self.noticed.emit(f"Classified as {name} in {1000 * (result.seconds or 0):.0f} ms")
-        self.update(
-            panes=tuple(
-                replace(pane, field="network_density")
-                if pane.checkpoint in state.classified and self.missing(pane.field, pane.checkpoint)
-                else pane
-                for pane in state.panes
-            )
-        )
+        self.jobs.start("import", read, show, title=f"Importing {checkpoint_title(key)}")
 
     def compare(self, checkpoints: Sequence[str]) -> None:
-        """Put checkpoints side by side, and run those that have no result yet."""
-        chosen = checkpoints[:MAX_PANES]
-        panes = (Pane("network_density" if classifies(c) else "prediction", c) for c in chosen)
+        """Put models side by side, and run those that have no result yet."""
+        panes = (Pane("prediction", name) for name in checkpoints[:MAX_PANES])
         self.update(panes=tuple(panes), active_pane=0)
         self._segment_the_rest()
 
     def choose_checkpoint(self, checkpoint: str, index: int | None = None) -> None:
-        """Give a pane a checkpoint. If the room has been segmented, that one runs too."""
+        """Give a pane a model. It runs if another has, or if it only has to be read."""
         self.set_pane(index, checkpoint=checkpoint)
-        alike = self.state.classified if classifies(checkpoint) else self.state.results
-        if alike or self.jobs.running("segment"):
+        if self.state.results or self.jobs.running("segment"):
             self._segment_the_rest()
+        elif imported_source(checkpoint):
+            self.segment([checkpoint])
 
     def _segment_the_rest(self) -> None:
-        waiting = [name for name in self.state.compared if name not in self.state.ran]
+        waiting = [name for name in self.state.compared if name not in self.state.results]
         if waiting and self.state.room:
             self.segment(waiting)
+
+
+def _models_for(scan: Scan, state: State) -> dict[str, Any]:
+    """The models and panes once `scan` opens: imported labels stay only if they are its own too."""
+    is_same = state.room is not None and state.room.scan is scan
+    kept = [
+        key
+        for key in state.checkpoints
+        if is_same
+        or not imported_source(key)
+        or (scan.path in state.folder and not is_of_one_scan(key))
+    ]
+    saved = (imported_key(FIELD_PREFIX + name) for name in saved_fields(scan))
+    gone = set(state.checkpoints) - set(kept)
+    panes = tuple(pane for pane in state.panes if pane.checkpoint not in gone)
+    panes = panes or (Pane("prediction", kept[0]),)
+    if len(panes) == 1 and scan.path not in state.folder:
+        panes = (replace(panes[0], field="height" if scan.colors is None else "rgb"),)
+    return {
+        "checkpoints": tuple(dict.fromkeys((*kept, *saved))),
+        "class_lists": without(state.class_lists, *gone),
+        "panes": panes,
+        "active_pane": min(state.active_pane, len(panes) - 1),
+    }

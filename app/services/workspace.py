@@ -21,18 +21,25 @@ from danet.data.scan import Scan
 from danet.editing.corrections import Corrections
 from danet.editing.stored import StoredCorrections
 from danet.errors import DanetError, FileError, FloorError
-from danet.io import Labelling, read_class_list
+from danet.io import Labelling, Numbering, read_class_list
 from danet.io.targets import saving
 from danet.models.card import checkpoint_path
+from danet.models.predictions import FIELD_PREFIX, saved_fields
 from danet.progress import Progress, silent
 
 from ..state.camera import Box, Camera
-from ..state.checkpoints import check_usable, checkpoint_title, shipped
+from ..state.checkpoints import (
+    check_usable,
+    checkpoint_title,
+    imported_key,
+    imported_source,
+    shipped,
+)
 from ..state.snapshot import BANDWIDTHS, MAX_PANES, POINT_SIZES, Pane, Selection, State
 from ..state.upright import Overrides, UprightScan
 
 SUFFIX = ".danet"
-VERSION = 2  # the first differs in how its scan was read
+VERSION = 3  # the first differs in how its scan was read, and the second had no imported labels
 _MAX_BYTES = 64 << 20
 
 
@@ -72,9 +79,10 @@ class _Place(_Stored):
 
 class _Checkpoint(_Stored):
     key: str
-    place: _Place | None  # None for a shipped one
+    place: _Place | None  # None for a shipped one, and for a field of the scan
     digest: str
     segmented: bool
+    class_list: Numbering | None = None  # of imported labels
 
 
 class _Settings(_Stored):
@@ -137,6 +145,7 @@ def save_workspace(state: State, path: Path) -> None:
     if scan.path is None:
         raise FileError(path, "the scan has no file of its own; export it first")
     room, corrections = state.opened, state.corrections
+    imported = filter(imported_source, state.checkpoints)
     workspace = _Workspace(
         format="DANet Studio workspace",
         version=VERSION,
@@ -150,11 +159,12 @@ def save_workspace(state: State, path: Path) -> None:
         checkpoints=tuple(
             _Checkpoint(
                 key=key,
-                place=None if key in shipped() else _Place.of(Path(key), path.parent),
+                place=_Place.of(file, path.parent) if (file := _file_of(key)) else None,
+                class_list=state.class_lists.get(key),
                 digest=_checkpoint_digest(key),
-                segmented=key in state.ran,
+                segmented=key in state.results,
             )
-            for key in dict.fromkeys((*state.compared, *state.ran))
+            for key in dict.fromkeys((*state.compared, *state.results, *imported))
         ),
         settings=_Settings(**{name: getattr(state, name) for name in _Settings.model_fields}),
         selection=(selection.description, _pack(selection.mask)) if selection else None,
@@ -232,8 +242,15 @@ def load_workspace(
     if not (fits := corrections is not None or stored.corrections is None):
         warnings.append("Its corrections are of other points; they stay in the workspace’s file.")
 
-    keys = _find_checkpoints(stored.checkpoints, path.parent, warnings.append)
-    settings["checkpoints"] = tuple(dict.fromkeys((*checkpoints, *keys.values())))
+    keys = _find_checkpoints(stored.checkpoints, path.parent, room.scan, warnings.append)
+    listed = (key for key in checkpoints if not imported_source(key))
+    saved = (imported_key(FIELD_PREFIX + name) for name in saved_fields(room.scan))
+    settings["checkpoints"] = tuple(dict.fromkeys((*listed, *saved, *keys.values())))
+    settings["class_lists"] = {
+        keys[one.key]: one.class_list
+        for one in stored.checkpoints
+        if one.class_list and one.key in keys
+    }
     settings["panes"] = tuple(
         replace(pane, checkpoint=keys.get(pane.checkpoint, checkpoints[0]))
         for pane in stored.settings.panes
@@ -301,20 +318,20 @@ def _read(path: Path) -> _Workspace:
 
 
 def _find_checkpoints(
-    stored: tuple[_Checkpoint, ...], folder: Path, warn: Callable[[str], None]
+    stored: tuple[_Checkpoint, ...], folder: Path, scan: Scan, warn: Callable[[str], None]
 ) -> dict[str, str]:
     """Today's key for each stored one that can still be read."""
     keys = {}
     for one in stored:
-        key = str(one.place.find(folder) or one.key) if one.place else one.key
-        title = checkpoint_title(key)
-        try:
-            check_usable(key)
-        except DanetError:
-            warn(f"The checkpoint {title} is gone or damaged, so its panes use the default.")
+        found = one.place.find(folder) if one.place else None
+        source = imported_source(one.key)
+        key = one.key if found is None else imported_key(found) if source else str(found)
+        what = f"The {'source of labels' if source else 'checkpoint'} {checkpoint_title(key)}"
+        if not _is_usable(key, scan):
+            warn(f"{what} is gone or damaged, so its panes use the default.")
             continue
         if _checkpoint_digest(key) != one.digest:
-            warn(f"The checkpoint {title} has changed since the workspace was saved.")
+            warn(f"{what} has changed since the workspace was saved.")
         keys[one.key] = key
     return keys
 
@@ -326,9 +343,28 @@ def _scan_digest(points: str, scan: Scan) -> str:
     return digest.hexdigest()
 
 
-def _checkpoint_digest(key: str) -> str:
+def _file_of(key: str) -> Path | None:
+    source = imported_source(key) or (None if key in shipped() else Path(key))
+    return source if isinstance(source, Path) else None
+
+
+def _is_usable(key: str, scan: Scan) -> bool:
+    if isinstance(source := imported_source(key), Path):
+        return source.exists()
+    if source:
+        return source.removeprefix(FIELD_PREFIX) in scan.fields
     try:
-        return hashlib.sha256(checkpoint_path(key).read_bytes()).hexdigest()
+        check_usable(key)
+    except DanetError:
+        return False
+    return True
+
+
+def _checkpoint_digest(key: str) -> str:
+    """Empty for what is no file."""
+    try:
+        with (_file_of(key) or checkpoint_path(key)).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
     except (DanetError, OSError):
         return ""
 

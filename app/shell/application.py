@@ -29,7 +29,10 @@ def open_window(paths: Sequence[Path] = ()) -> MainWindow:
 
 
 def run_window(paths: Sequence[Path]) -> int:
-    window = open_window(paths)
+    return run_until_closed(open_window(paths))
+
+
+def run_until_closed(window: MainWindow) -> int:
     signal.signal(signal.SIGINT, lambda *_: window.close())  # seen at the collector's next run
     status = QApplication.exec()
     if not window.studio.jobs.stop(_PATIENCE):

@@ -16,6 +16,7 @@ from ..panels.tabs import AnalysisTabs
 from ..panels.view_settings import ClipBoxControls, PointSizeControls
 from ..services.preferences import recent_paths, settings
 from ..services.studio import Studio
+from ..state.checkpoints import imported_source
 from ..state.fields import field_keys, kind_of
 from ..state.snapshot import POINT_SIZES, State
 from ..widgets.parts import icon_button, literal, popover
@@ -83,6 +84,7 @@ class Menus(QObject):
         self.recent = menu.addMenu("Open Recent")
         self.recent.aboutToShow.connect(self._list_recent)
         add("Open Simulated Room", lambda: files.open(SAMPLE_ROOM), needs=always)
+        menu.addAction(tabs.checkpoints.import_action)
         menu.addActions([tabs.rooms.previous_action, tabs.rooms.next_action])
         menu.addSeparator()
         add("Save Workspace", files.save_workspace, _Key.Save, tool="content-save-outline")
@@ -191,15 +193,16 @@ class Menus(QObject):
 
     def _name_segment(self) -> None:
         state = self._studio.state
-        verb = "Segment Anyway" if state.room and state.room.orientation.doubt else "Segment"
-        self.actions["Segment"].setText("Classify" if state.of_shapes else verb)
+        self.actions["Segment"].setText(state.run_verb + " Anyway" * _is_doubted(state))
 
     def _segment(self) -> None:
         state = self._studio.state
         self.segmenting.emit()
-        if not state.of_shapes:
-            self._studio.update(even_if_no_room=bool(state.opened.orientation.doubt))
-        self._studio.segment()
+        self._studio.update(even_if_no_room=_is_doubted(state))
+        if all(imported_source(name) and name in state.results for name in state.compared):
+            self._studio.compare([state.checkpoints[0], *state.compared])  # nothing else would run
+        else:
+            self._studio.segment()
 
     def _adjust_orientation(self) -> None:
         dialog = OrientationDialog(self._studio, self._window)
@@ -255,6 +258,10 @@ class Menus(QObject):
 
 def _has_corrected_result(state: State) -> bool:
     return state.result is not None and not state.corrections.is_empty
+
+
+def _is_doubted(state: State) -> bool:
+    return bool(state.room and state.room.orientation.doubt and not state.of_shapes)
 
 
 def _has_theme(name: str, state: State) -> bool:

@@ -33,7 +33,7 @@ def prepare_gl() -> None:
     # optimisers import it wherever it is installed, and so does our CUDA kernel.
     if sys.platform == "linux" and (triton := find_spec("triton")) and triton.origin:
         with suppress(OSError):  # then its import fails too, which is harmless
-            ctypes.CDLL(Path(triton.origin).parent / "_C" / "libtriton.so")
+            ctypes.CDLL(str(Path(triton.origin).parent / "_C" / "libtriton.so"))
     surface = QSurfaceFormat()
     surface.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)
     surface.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from danet.cli import options
 from danet.cli.checks import check_free
+from danet.cli.scoring import PredictionsClassListOption, PredictionsOption
 from danet.cli.terminal import progress_bar, say, warn
 from danet.io.targets import check_target
 
@@ -31,6 +32,7 @@ def render(
     checkpoint: Annotated[
         list[str] | None, Option(metavar="NAME|FILE", help="Repeat this or --field for more panes.")
     ] = None,
+    predictions: PredictionsOption = None,
     chart: Annotated[
         str | None, Option(metavar="NAME", help="Draw a chart: shares, histogram, confusion ...")
     ] = None,
@@ -56,37 +58,22 @@ def render(
     up: options.UpOption = None,
     tilt: options.TiltOption = None,
     floor: options.FloorOption = None,
+    class_list: options.ClassListOption = None,
+    predictions_class_list: PredictionsClassListOption = None,
+    label_field: options.LabelFieldOption = None,
 ) -> None:
     """Draw a scan or a saved workspace, or a chart of it, without opening the window."""
+    given = {
+        name: value for name, value in locals().items() if name not in ("source", "output", "force")
+    }
     check_target(output, "table" if output.suffix.lower() == ".csv" else "picture", [source])
     check_free(output, force)
-    from ..state.upright import Overrides
-    from .figure import Figure
+    from .figure import save_figure
+    from .figure_options import FigureOptions
 
-    settings = {
-        "cutaway": cutaway,
-        "bandwidth": bandwidth,
-        "log_density": log,
-        "level": level,
-        "stage": stage,
-        "channel": channel,
-        "point_size": point_size,
-        "device": device,
-        "thorough": thorough or None,
-        "even_if_no_room": even_if_no_room or None,
-    }
-    figure = Figure(output, chart, dark)
+    given["hide"] = [name.strip() for names in hide or [] for name in names.split(",")]
     with progress_bar(source.name) as progress:
-        warnings = figure.open(source, Overrides(units, up, tilt, floor), progress)
-        figure.studio.update(
-            **{name: value for name, value in settings.items() if value is not None}
-        )
-        figure.arrange(field or [], checkpoint or [])
-        terms = figure.segment(progress)
-        figure.check_network_has(level, stage, channel)
-        figure.hide([name.strip() for names in hide or [] for name in names.split(",")])
-        figure.aim(view, orthographic)
-        figure.save(width)
+        warnings, terms = save_figure(source, output, FigureOptions(**given), progress)
     for warning in warnings:
         warn(f"{source}: {warning}")
     say("\n".join((*terms, f"Saved {output}")))

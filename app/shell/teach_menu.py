@@ -16,6 +16,7 @@ from ..panels.tabs import AnalysisTabs
 from ..services.editor import palette
 from ..services.growing import DoubtTour
 from ..services.studio import Studio
+from ..state.fields import has_confidence
 from ..state.snapshot import BRUSH_SIZES, State
 from ..widgets.parts import literal
 from ..widgets.table_view import swatch
@@ -31,7 +32,12 @@ class TeachMenu(QObject):
         self.classes = menu.addMenu("Label As")
         add("Keep as Shown", editor.confirm_selection, "K", lambda state: state.selection)
         add("Erase Corrections", editor.erase_selection, "Del", lambda state: state.selection)
-        add("Next Doubtful Region", self._next_region, "N", lambda state: state.result)
+        add(
+            "Next Doubtful Region",
+            self._next_region,
+            "N",
+            lambda state: not has_confidence(state, state.pane.checkpoint),
+        )
         menu.addSeparator()
         actions.add_steps(menu, "Brush", "brush", BRUSH_SIZES, ".,")
         actions.add_switch(menu, "Colour Under Labels", "underlay", "U", _has_colors)

@@ -23,7 +23,7 @@ from ..panels.welcome import Welcome
 from ..services.preferences import remember_paths, remembered_paths, settings
 from ..services.running import LOADING_NETWORK
 from ..services.studio import Studio
-from ..state.checkpoints import checkpoint_title, classifies, shipped
+from ..state.checkpoints import checkpoint_title, for_shapes, imported_source, shipped
 from ..widgets.banner import Banner
 from ..widgets.parts import boxed, column, rule, scrolling
 from ..widgets.style import apply_theme, program_icon, theme_named
@@ -187,7 +187,7 @@ class MainWindow(QMainWindow):
         self.doubt.hide()
         if state.room and state.room.orientation.doubt and not state.of_shapes:
             text = f"{state.room.orientation.doubt} Its classes may mean nothing."
-            if classifier := next(filter(classifies, state.checkpoints), None):
+            if classifier := next(filter(for_shapes, state.checkpoints), None):
                 text += f" For a single object, choose {checkpoint_title(classifier)}."
             self.doubt.tell(
                 text,
@@ -213,5 +213,9 @@ class MainWindow(QMainWindow):
         apply_theme(self.studio.state.theme)
 
     def _remember_checkpoints(self) -> None:
-        added = [name for name in self.studio.state.checkpoints if name not in shipped()]
+        added = [
+            name
+            for name in self.studio.state.checkpoints
+            if name not in shipped() and not imported_source(name)
+        ]
         remember_paths("checkpoints", added)

@@ -1,4 +1,7 @@
-"""What the window knows of a checkpoint without loading it. Its key is a shipped name or a path."""
+"""What the window knows of a model without running it.
+
+A model's key is a shipped checkpoint's name, a checkpoint's path, or an `imported_key`.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -7,6 +10,9 @@ from pathlib import Path
 from danet.data.names import distinct, readable
 from danet.errors import DanetError
 from danet.models.card import Card, checkpoint_path, read_card, shipped_checkpoints
+from danet.models.predictions import FIELD_PREFIX
+
+_IMPORTED = "labels:"
 
 
 def shipped() -> list[str]:
@@ -14,25 +20,65 @@ def shipped() -> list[str]:
     return [*shipped_checkpoints("rooms"), *shipped_checkpoints("shapes")]
 
 
-def classifies(checkpoint: str) -> bool:
-    """Whether it names a whole shape, where the others segment rooms."""
-    card = card_of(checkpoint)
+def imported_key(source: str | Path) -> str:
+    """Of another method's labels: a file, a folder, or FIELD_PREFIX and a name."""
+    is_field = isinstance(source, str) and source.startswith(FIELD_PREFIX)
+    return _IMPORTED + str(source if is_field else Path(source).resolve())
+
+
+def imported_source(key: str) -> str | Path | None:
+    """What `imported_key` was given. None for a checkpoint."""
+    if (source := key.removeprefix(_IMPORTED)) == key:
+        return None
+    return source if source.startswith(FIELD_PREFIX) else Path(source)
+
+
+def is_of_one_scan(key: str) -> bool:
+    """Whether it is a file of labels, which says nothing of the other rooms of a folder."""
+    return isinstance(source := imported_source(key), Path) and not source.is_dir()
+
+
+def for_shapes(key: str) -> bool:
+    """Whether the window is laid out for a single object under this model, and not for a room."""
+    card = card_of(key)
     return card is not None and card.task == "shapes"
 
 
 def check_usable(checkpoint: str | Path) -> None:
-    """Raise a DanetError unless it segments rooms or classifies shapes."""
+    """Raise a DanetError unless the window has a layout for it."""
     if (card := read_card(checkpoint)).task != "shapes":
         card.check_task(checkpoint, "rooms")
 
 
-def checkpoint_title(checkpoint: str) -> str:
-    return readable(Path(checkpoint).name.removesuffix(".safetensors"))
+def checkpoint_title(key: str) -> str:
+    source = imported_source(key) or Path(key)
+    if isinstance(source, str):
+        return source.removeprefix(FIELD_PREFIX)
+    return readable(source.name.removesuffix(".safetensors"))
 
 
-def titles(checkpoints: Sequence[str]) -> dict[str, str]:
-    """What users read for each checkpoint, no two alike."""
-    return dict(zip(checkpoints, distinct(list(map(checkpoint_title, checkpoints))), strict=True))
+def titles(keys: Sequence[str]) -> dict[str, str]:
+    """What users read for each model, no two alike."""
+    return dict(zip(keys, distinct(list(map(checkpoint_title, keys))), strict=True))
+
+
+def card_of(key: str) -> Card | None:
+    """None for imported labels, or if the file has gone; a result that it gave still stands."""
+    try:
+        return None if imported_source(key) else _card(key)
+    except DanetError:
+        return None
+
+
+def terms_of(key: str) -> str:
+    """What to show wherever the model is picked."""
+    if source := imported_source(key):
+        where = source.name if isinstance(source, Path) else "a field of the scan"
+        return f"Labels imported from {readable(where)}."
+    try:
+        return _card(key).terms
+    except DanetError as error:
+        return str(error)
 
 
 def _card(checkpoint: str) -> Card:
@@ -44,19 +90,3 @@ def _card(checkpoint: str) -> Card:
 @lru_cache(maxsize=32)
 def _card_as_of(checkpoint: str, *version: int) -> Card:
     return read_card(checkpoint)
-
-
-def card_of(checkpoint: str) -> Card | None:
-    """None if the file has gone; a result that it gave earlier still stands."""
-    try:
-        return _card(checkpoint)
-    except DanetError:
-        return None
-
-
-def terms_of(checkpoint: str) -> str:
-    """What to show wherever the checkpoint is picked."""
-    try:
-        return _card(checkpoint).terms
-    except DanetError as error:
-        return str(error)

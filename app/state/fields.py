@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-import danet
+import numpy as np
+
 from danet.data.fields import Field
 from danet.editing.vocabulary import Vocabulary
+from danet.models.result import Result, density_field
 from danet.progress import Progress
 
-from .checkpoints import checkpoint_title, classifies
+from .checkpoints import checkpoint_title
 from .snapshot import State
 
 Compute = Callable[[State, str, Progress], Field]
@@ -62,7 +64,8 @@ def kind_of(key: str) -> FieldKind:
     name = key.removeprefix(_FROM_FILE)
 
     def column(state: State, checkpoint: str, progress: Progress) -> Field:
-        return Field(name, state.opened.scan.fields[name])
+        values, classes = state.opened.scan.fields[name], state.opened.scan.field_classes.get(name)
+        return Field(name, values.astype(np.int16) if classes else values, classes=classes)
 
     def has_column(state: State, checkpoint: str) -> str | None:
         return None if key in field_keys(state) else f"This scan has no field {name}."
@@ -90,28 +93,21 @@ def has_truth(state: State, checkpoint: str) -> str | None:
 def has_result(state: State, checkpoint: str) -> str | None:
     if checkpoint in state.results:
         return None
-    if classifies(checkpoint):
-        return f"{checkpoint_title(checkpoint)} classifies the whole shape, and not its points."
-    return f"Click Segment to run {checkpoint_title(checkpoint)}."
+    return f"Click {state.run_verb} to run {checkpoint_title(checkpoint)}."
 
 
-def has_run(state: State, checkpoint: str) -> str | None:
-    if checkpoint in state.ran:
-        return None
-    verb = "Classify" if classifies(checkpoint) else "Segment"
-    return f"Click {verb} to run {checkpoint_title(checkpoint)}."
+def _result_has(what: str, has: Callable[[Result], object]) -> Need:
+    def need(state: State, checkpoint: str) -> str | None:
+        if checkpoint in state.results and not has(state.results[checkpoint]):
+            return f"{checkpoint_title(checkpoint)} has no {what}."
+        return has_result(state, checkpoint)
+
+    return need
 
 
-def last_level(state: State, checkpoint: str) -> int:
-    if checkpoint in state.classified:
-        return state.classified[checkpoint].stage_count
-    return state.results[checkpoint].stage_count
-
-
-def has_attention(state: State, checkpoint: str) -> str | None:
-    if checkpoint in state.results and not state.results[checkpoint].has_attention:
-        return f"{checkpoint_title(checkpoint)} has no IAM, so it has no attention."
-    return has_result(state, checkpoint)
+has_confidence = _result_has("confidence", lambda result: result.confidence is not None)
+has_trace = _result_has("network to look into", lambda result: result.trace)
+has_attention = _result_has("IAM, so it has no attention", lambda result: result.has_attention)
 
 
 def stage_and_channel(state: State, checkpoint: str) -> tuple[int, int | None]:
@@ -147,7 +143,7 @@ def prediction(state: State, checkpoint: str, progress: Progress) -> Field:
     baseline = Vocabulary(state.results.get(state.baseline, result).classes)
     colors = state.vocabulary.applied_to(baseline.applied_to(result.classes)).colors
     classes = replace(result.classes, colors=colors)
-    return Field("Predicted class", result.prediction, classes=classes)
+    return replace(result.field("prediction"), name="Predicted class", classes=classes)
 
 
 @field_kind("corrected", "Corrected class", uses=("checkpoint", "corrections"))
@@ -164,27 +160,29 @@ def truth(state: State, checkpoint: str, progress: Progress) -> Field:
     return state.truth
 
 
-@field_kind("confidence", "Confidence", needs=(has_result,), uses=("checkpoint",), limits=(0, 1))
+@field_kind(
+    "confidence", "Confidence", needs=(has_confidence,), uses=("checkpoint",), limits=(0, 1)
+)
 def confidence(state: State, checkpoint: str, progress: Progress) -> Field:
     return replace(state.results[checkpoint].field("confidence"), name="Confidence")
 
 
 @field_kind("density", "KDE density", uses=("bandwidth",), slow=True, density=True)
 def density(state: State, checkpoint: str, progress: Progress) -> Field:
-    values = danet.density(state.opened.positions, state.bandwidth, progress)
-    return Field(f"KDE density, σ = {state.bandwidth:.3g} m", values, "points/m³")
+    field = density_field(state.opened.scan, state.opened.orientation, state.bandwidth, progress)
+    return replace(field, name=f"KDE density, σ = {state.bandwidth:.3g} m")
 
 
 @field_kind(
     "network_density",
     "Network density",
-    needs=(has_run,),
+    needs=(has_trace,),
     uses=("checkpoint", "level"),
     density=True,
 )
 def network_density(state: State, checkpoint: str, progress: Progress) -> Field:
-    result = state.results.get(checkpoint) or state.classified[checkpoint]
-    level = min(state.level, last_level(state, checkpoint))
+    result = state.results[checkpoint]
+    level = min(state.level, result.stage_count)
     return Field(f"Network density, level {level}", result.network_density(level))
 
 
@@ -198,5 +196,5 @@ def network_density(state: State, checkpoint: str, progress: Progress) -> Field:
 def attention(state: State, checkpoint: str, progress: Progress) -> Field:
     stage, channel = stage_and_channel(state, checkpoint)
     which = "mean" if channel is None else f"channel {channel}"
-    values = state.results[checkpoint].attention(stage, channel)
-    return Field(f"Attention, stage {stage}, {which}", values)
+    field = state.results[checkpoint].field("attention", stage=stage, channel=channel)
+    return replace(field, name=f"Attention, stage {stage}, {which}")

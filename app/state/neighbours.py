@@ -27,7 +27,9 @@ class Neighbours(NamedTuple):
 def neighbours_of(state: State, checkpoint: str) -> Neighbours | None:
     """None without a picked point, a result, or the attention that is asked for."""
     result = state.results.get(checkpoint)
-    if state.picked is None or result is None or state.neighbours not in NEIGHBOUR_COLORS:
+    if state.picked is None or state.neighbours not in NEIGHBOUR_COLORS:
+        return None
+    if not (result and result.trace and result.trace.has_neighbourhoods):
         return None
     stage = min(state.stage, result.stage_count)
     group = result.neighbourhood(state.picked, stage)

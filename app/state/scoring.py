@@ -1,25 +1,25 @@
 """What the window scores: checkpoints as their files now are, under the user's class names."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from danet.analysis.matching import places_in
 from danet.data.classes import UNLABELLED, ClassList
+from danet.data.scan import Scan
 from danet.editing.vocabulary import Vocabulary
 from danet.models.card import Card
+from danet.models.model import Model
+from danet.models.options import DEFAULTS, Options
+from danet.models.result import Result
+from danet.progress import Progress, silent
 
 from .checkpoints import card_of
 from .snapshot import State
 
-if TYPE_CHECKING:
-    from danet.models.checkpoint import Checkpoint
-    from danet.models.result import Result
 
-
-def scored_result(state: State, checkpoint: str) -> "Result":
+def scored_result(state: State, checkpoint: str) -> Result:
     """The result to set against the truth, or against another."""
     result = state.results[checkpoint]
     truth = state.truth.classes if state.truth else None
@@ -27,12 +27,30 @@ def scored_result(state: State, checkpoint: str) -> "Result":
     return result if classes == result.classes else replace(result, classes=classes)
 
 
-def scored_checkpoint(
-    checkpoint: "Checkpoint", vocabulary: Vocabulary, truth: ClassList
-) -> "Checkpoint":
-    """One whose results can be set against `truth`, which has the user's names."""
-    classes = _renamed(checkpoint.classes, vocabulary, truth)
-    return checkpoint if classes == checkpoint.classes else checkpoint.with_card(classes=classes)
+def scored_model(model: Model, vocabulary: Vocabulary, as_read: Scan) -> Model:
+    """`model`, with results that can be set against the truth under the user's names."""
+    return _Renaming(model.name, model.card, model, vocabulary, as_read.classes)
+
+
+@dataclass(frozen=True, eq=False)
+class _Renaming(Model):
+    inner: Model
+    vocabulary: Vocabulary
+    file_classes: ClassList  # which imported numbers index, whatever the user has merged or added
+
+    @property
+    def classes(self) -> ClassList | None:
+        own = self.inner.classes
+        return None if own is None else _renamed(own, self.vocabulary, None)
+
+    def predict(
+        self, scan: Scan, options: Options = DEFAULTS, progress: Progress = silent
+    ) -> Result:
+        unlabelled = replace(scan, labels=None, classes=self.file_classes)
+        result = self.inner.predict(unlabelled, options, progress)
+        return replace(
+            result, scan=scan, classes=_renamed(result.classes, self.vocabulary, scan.classes)
+        )
 
 
 def replaced(cards: Mapping[str, Card | None]) -> list[str]:

@@ -3,22 +3,22 @@
 from danet.analysis.matching import merge_classes
 from danet.analysis.tables import CHANGE, Cell, Change, Percent, Table
 
-from .checkpoints import checkpoint_title, titles
+from .checkpoints import checkpoint_title, for_shapes, titles
 from .snapshot import State
 
 
 def verdict(state: State, checkpoint: str) -> str:
     """Such as "chair, 98% (modelnet10)", or nothing without a classification."""
-    if checkpoint not in state.classified:
+    if checkpoint not in state.results or not for_shapes(checkpoint):
         return ""
-    ((name, chance),) = state.classified[checkpoint].top(1)
+    ((name, chance),) = state.results[checkpoint].top(1)
     return f"{name}, {chance:.0%} ({checkpoint_title(checkpoint)})"
 
 
 def probability_table(state: State) -> tuple[Table, list[str]]:
     """The panes' classifications, likeliest first and matched by name, and each row's colour."""
-    names = titles([name for name in state.compared if name in state.classified])
-    results = [state.classified[name] for name in names]
+    names = titles([name for name in state.compared if name in state.results])
+    results = [state.results[name] for name in names]
     classes = merge_classes(result.classes for result in results)
     chances = [
         {name.casefold(): chance for name, chance in result.top(len(result.classes))}

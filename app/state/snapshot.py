@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,15 +12,13 @@ from danet.data.fields import Field
 from danet.data.scan import Scan
 from danet.editing.corrections import Corrections
 from danet.editing.vocabulary import Vocabulary
-from danet.io import Labelling
+from danet.io import Labelling, Numbering
+from danet.models.result import Result
 
 from .camera import Box, Camera
-from .checkpoints import classifies
+from .checkpoints import for_shapes, imported_source
 from .theme import LIGHT, Theme
 from .upright import UprightScan
-
-if TYPE_CHECKING:
-    from danet.models.result import Result
 
 T = TypeVar("T")
 MAX_PANES = 4
@@ -32,7 +30,7 @@ BRUSH_SIZES = (6.0, 120.0)  # pixels across
 @dataclass(frozen=True)
 class Pane:
     field: str = "rgb"  # a key of FIELDS
-    checkpoint: str = ""
+    checkpoint: str = ""  # a model's key
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,13 +57,13 @@ class State:
     room: UprightScan | None = None
     truth: Field | None = None  # true classes; read these, not the scan's labels
     corrections: Corrections = field(default_factory=Corrections.none)  # `truth` includes them
-    results: Mapping[str, "Result"] = field(default_factory=dict)  # by checkpoint
-    classified: Mapping[str, "Result"] = field(default_factory=dict)  # likewise
+    results: Mapping[str, Result] = field(default_factory=dict)  # by checkpoint
 
     folder: tuple[Path, ...] = ()  # the scans of an open folder of rooms
     labelling: Labelling = field(default_factory=Labelling)  # of the open scan and its folder
 
-    checkpoints: tuple[str, ...] = ()  # shipped, then the user's
+    checkpoints: tuple[str, ...] = ()  # the models' keys: shipped, the user's, imported labels
+    class_lists: Mapping[str, Numbering] = field(default_factory=dict)  # of some imported labels
     device: str = "auto"
     gpus: Mapping[str, str | None] = field(default_factory=dict)  # and why one cannot be used
     thorough: bool = False
@@ -120,14 +118,9 @@ class State:
         return self.panes[self.active_pane]
 
     @property
-    def result(self) -> "Result | None":
-        """The active pane's segmentation."""
+    def result(self) -> Result | None:
+        """The active pane's result."""
         return self.results.get(self.pane.checkpoint)
-
-    @property
-    def ran(self) -> tuple[str, ...]:
-        """The checkpoints that have segmented or classified this scan."""
-        return (*self.results, *self.classified)
 
     @property
     def compared(self) -> tuple[str, ...]:
@@ -136,13 +129,20 @@ class State:
 
     @property
     def of_shapes(self) -> bool:
-        """Whether every pane's checkpoint classifies shapes."""
-        return all(map(classifies, self.compared))
+        """Whether the panels are laid out for a single object."""
+        return all(map(for_shapes, self.compared))
+
+    @property
+    def run_verb(self) -> str:
+        """What the primary button says."""
+        return "Classify" if self.of_shapes else "Segment"
 
     @property
     def scan_paths(self) -> tuple[Path | None, ...]:
-        """The open scan's and the listed rooms', which no save may replace."""
-        return (self.room.scan.path if self.room else None, *self.folder)
+        """The open scan's and the listed rooms' and imported labels', which no save may replace."""
+        sources = map(imported_source, self.checkpoints)
+        labels = (source for source in sources if isinstance(source, Path))
+        return (self.room.scan.path if self.room else None, *self.folder, *labels)
 
     @property
     def baseline(self) -> str:

@@ -8,12 +8,11 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from . import comparison_fields  # noqa: F401  # adds its rows to FIELDS
-from .checkpoints import classifies
 from .fields import FIELDS, kind_of
 from .snapshot import Pane, Selection, State
 
 # Announced as "fields": after any of these, `Studio.field` may give another answer.
-_FIELD_INPUTS = {"room", "truth", "results", "classified", "log_density"}
+_FIELD_INPUTS = {"room", "truth", "results", "log_density"}
 _FURTHER_FIELDS = ("prediction", "rgb", "density", "attention", "truth", "height")
 
 
@@ -73,8 +72,7 @@ class Store(QObject):
             and key not in (pane.field for pane in panes)
         )
         while len(panes) < count:
-            last = "network_density" if classifies(state.pane.checkpoint) else "prediction"
-            panes.append(replace(state.pane, field=next(unseen, last)))
+            panes.append(replace(state.pane, field=next(unseen, "prediction")))
         self.update(panes=tuple(panes), active_pane=active)
 
     def look_from(self, view: str) -> None:

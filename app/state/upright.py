@@ -60,6 +60,11 @@ class UprightScan:
     ) -> "UprightScan":
         scan = read_scan(path, part(progress, 0, 0.8), **vars(labelling or Labelling()))
         progress(0.8, "Standing the scan upright")
+        return cls.prepare(scan, overrides)
+
+    @classmethod
+    def prepare(cls, scan: Scan, overrides: Overrides | None = None) -> "UprightScan":
+        """`scan` upright, with points on its faces if it is a coarse mesh."""
         surface = with_surface(scan)
         if added := len(surface) - len(scan):
             note = f"This is a mesh. {added:,} points on its faces were added to its vertices."

@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from danet.analysis.tables import Cell, Percent, Table, cell_text
 from danet.data.classes import grouped
+from danet.data.names import readable
 from danet.errors import DanetError
 from danet.models.card import Card, read_card
 
-from ..state.checkpoints import checkpoint_title, terms_of, titles
+from ..state.checkpoints import checkpoint_title, imported_source, terms_of, titles
 from .parts import Choice, Item, boxed, column, plain_tip, text_label
 
 _METRICS = {
@@ -32,9 +33,12 @@ class CardView(QWidget):
         self.show_card(checkpoint)
 
     def show_card(self, checkpoint: str) -> None:
-        summary, sections = "", {}
+        summary = ""
+        sections: dict[str, str | Table] = {}
         try:
-            if checkpoint:
+            if source := imported_source(checkpoint):
+                summary, sections = "Another method’s labels.", {"Source": readable(str(source))}
+            elif checkpoint:
                 card = read_card(checkpoint)
                 summary, sections = card.summary, _describe(card)
         except DanetError as error:

@@ -149,7 +149,7 @@ def test_accuracy_against_log_density_selects_and_scores_a_range(chart, studio, 
     QTest.mouseRelease(view.canvas, mouse.LEFT, mouse.PLAIN, ends[1])
 
     mask, labelled = selected(studio), TRUTH != ""
-    density = np.log(danet.density(studio.state.room.positions, studio.state.bandwidth))
+    density = np.log(danet.density(studio.state.room.scan.positions, studio.state.bandwidth))
     low, high = (np.log(mouse.value_at(view, end, log=True)) for end in ends)
     assert_is_range(mask[labelled], density[labelled], low, high, np.ptp(density) / 20)
     assert hint.startswith(f"{100 * np.mean((predicted == TRUTH)[mask]):.1f}% right")

@@ -204,7 +204,7 @@ def test_rooms_are_scored_sorted_and_stepped_through(rooms, studio, settle):
 def test_a_room_s_score_follows_its_corrections_and_score_all_keeps_it(rooms, studio, settle):
     def shown():
         settle()
-        return rooms.scores.cards[rooms.folder[0], "s3dis"].scores.miou
+        return rooms.scores.scorecards[rooms.folder[0], "s3dis"].scores.miou
 
     studio.segment()
     before = shown()
@@ -214,12 +214,12 @@ def test_a_room_s_score_follows_its_corrections_and_score_all_keeps_it(rooms, st
     corrected = shown()
     press(rooms.score_button)
     assert shown() == corrected
-    others = [rooms.scores.cards[path, "s3dis"].scores.miou for path in rooms.folder[1::2]]
+    others = [rooms.scores.scorecards[path, "s3dis"].scores.miou for path in rooms.folder[1::2]]
 
     studio.editor.restyle_class("wall", "partition", "#123456")
     press(rooms.score_button)
     assert shown() == pytest.approx(corrected)
-    renamed = [rooms.scores.cards[path, "s3dis"] for path in rooms.folder[1::2]]
+    renamed = [rooms.scores.scorecards[path, "s3dis"] for path in rooms.folder[1::2]]
     assert [card.scores.miou for card in renamed] == pytest.approx(others)
     assert "partition" in renamed[0].classes.names
 
@@ -231,11 +231,11 @@ def test_scores_go_when_their_checkpoint_s_file_is_replaced(rooms, studio, show,
     press(rooms.score_button)
     press(density.run_button)
     settle()
-    assert (len(rooms.scores.cards), len(density.curves)) == (3, 1)
+    assert (len(rooms.scores.scorecards), len(density.curves)) == (3, 1)
     save_plain(mine, names=("floor", "wall"))
     studio.segment()
     settle()
-    assert (list(rooms.scores.cards), density.curves) == ([(rooms.folder[0], mine)], {})
+    assert (list(rooms.scores.scorecards), density.curves) == ([(rooms.folder[0], mine)], {})
 
 
 def test_rooms_stay_sorted_by_a_checkpoint_when_its_column_moves(rooms, studio, settle, plain):

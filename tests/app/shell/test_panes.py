@@ -9,9 +9,8 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-import danet
 from app.state.camera import Box
-from app.state.checkpoints import classifies
+from app.state.checkpoints import for_shapes
 from app.views import viewport
 from tests.analysis.samples import named
 from tests.app.shell.user import NO_KEY, RIGHT, pixels, showing
@@ -20,7 +19,7 @@ from tests.app.shell.user import NO_KEY, RIGHT, pixels, showing
 @pytest.fixture(autouse=True)
 def no_rerun(monkeypatch, room_and_result):
     """Nothing here may run the network again."""
-    monkeypatch.setattr(danet, "segment", None)
+    monkeypatch.setattr("danet.models.checkpoint_file.CheckpointFile.predict", None)
 
 
 def class_of(user, name):
@@ -332,7 +331,7 @@ def test_the_window_fits_1280_by_720_with_every_tab(viewer, theme):
 
 
 def test_three_checkpoints_are_compared_without_cut_names_or_scrolling(viewer):
-    three = [name for name in viewer.state.checkpoints if not classifies(name)][:3]
+    three = [name for name in viewer.state.checkpoints if not for_shapes(name)][:3]
     viewer.studio.update(results=dict.fromkeys(three, viewer.state.result))
     viewer.studio.compare(three)
     viewer.choose("Compare")

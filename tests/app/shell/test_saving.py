@@ -133,7 +133,7 @@ def test_damaged_and_newer_workspaces_are_refused_with_the_cause(project):
     path = project / "work.danet"
     good = json.loads(path.read_text())
     for cause, change in {
-        "newer": {"version": 3},
+        "newer": {"version": 99},
         "no DANet Studio workspace": {"format": "other"},
         "settings.bandwidth": {"settings": good["settings"] | {"bandwidth": 0}},
         "camera": {"settings": good["settings"] | {"camera": {"distance": float("nan")}}},

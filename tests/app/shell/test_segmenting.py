@@ -16,6 +16,7 @@ from danet.data.classes import INDOOR_CLASSES, S3DIS_CLASSES
 from danet.data.scan import Scan
 from danet.io import write_scan
 from danet.models.card import read_card, shipped_checkpoints
+from danet.models.checkpoint_file import CheckpointFile
 from danet.runtime.resources import SAMPLE_ROOM
 from tests.app.shell.user import LEFT, NO_KEY, showing
 
@@ -84,17 +85,17 @@ def test_a_bad_file_gives_one_message_and_leaves_the_scan_open(viewer, room_file
 @pytest.fixture
 def held_up(monkeypatch):
     """The real Segment, kept at its first report of progress until it is cancelled."""
-    real, reached = danet.segment, threading.Event()
+    real, reached = CheckpointFile.predict, threading.Event()
 
-    def segment(*arguments, progress, **options):
+    def predict(model, scan, options, progress):
         def hold(share, step):
             reached.set()
             while not threading.Event().wait(0.002):
                 progress(0.4, step)
 
-        return real(*arguments, progress=hold, **options)
+        return real(model, scan, options, hold)
 
-    monkeypatch.setattr(danet, "segment", segment, raising=False)
+    monkeypatch.setattr(CheckpointFile, "predict", predict)
     return reached
 
 
@@ -200,23 +201,23 @@ def test_the_readers_notes_and_the_checkpoints_terms_show(viewer):
 
 def test_device_and_thoroughness_reach_the_network(viewer, monkeypatch):
     calls, result = [], viewer.state.result
-    monkeypatch.setattr(danet, "segment", lambda *_, **options: calls.append(options) or result)
+    monkeypatch.setattr(CheckpointFile, "predict", lambda *given: calls.append(given[2]) or result)
     viewer.window.load_libraries()
     viewer.choose("Thorough")
     viewer.window.menus.devices.aboutToShow.emit()
     viewer.window.menus.devices.actions()[-1].trigger()
     viewer.choose("Segment")
-    assert (calls[-1]["device"], calls[-1]["thorough"]) == ("cpu", True)
+    assert (calls[-1].device, calls[-1].thorough) == ("cpu", True)
 
 
 def test_results_side_by_side_are_all_thorough_or_none(user, plain, monkeypatch):
-    segment, ran = danet.segment, []
+    predict, ran = CheckpointFile.predict, []
 
-    def noting(scan, checkpoint, *, thorough, **options):
-        ran.append((checkpoint, thorough))
-        return segment(scan, checkpoint, **options)
+    def noting(model, scan, options, progress):
+        ran.append((model.source, options.thorough))
+        return predict(model, scan, replace(options, thorough=False), progress)
 
-    monkeypatch.setattr(danet, "segment", noting)
+    monkeypatch.setattr(CheckpointFile, "predict", noting)
     user.open(Path(plain), Path(__file__).parents[2] / "stored/0.1.0/office.ply")
     user.choose("Segment")
     user.choose("Thorough")

@@ -47,7 +47,7 @@ def test_a_shape_shows_its_classes_density_comparison_and_density_test(user, tab
     save_workspace(user.state, tmp_path / "work.danet")
     camera = user.state.camera
     user.open(tmp_path / "work.danet")
-    assert (len(user.state.classified), user.state.camera) == (2, camera)
+    assert (len(user.state.results), user.state.camera) == (2, camera)
     user.choose("One Pane")
     user.choose("Density Test")
     user.click(tabs.density_test.run_button)
@@ -60,6 +60,7 @@ def test_a_room_that_was_classified_stands_as_a_room_again_to_be_segmented(user,
     upright = user.state.room.orientation
     for checkpoint in ("modelnet10", "s3dis"):
         user.studio.choose_checkpoint(checkpoint)
+        user.wait()
         user.choose("Segment")
         assert user.state.room.is_object == (checkpoint == "modelnet10")
     assert user.state.result.orientation == user.state.room.orientation == upright

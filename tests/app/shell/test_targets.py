@@ -12,7 +12,7 @@ import danet
 from app.launch import main
 from app.services.preferences import recent_paths
 from app.shell import files
-from app.state.checkpoints import classifies
+from app.state.checkpoints import for_shapes
 from app.widgets import dialogs, saving
 from danet.io import write_scan
 from danet.models.card import checkpoint_path
@@ -148,7 +148,8 @@ def test_a_classifier_saved_over_a_room_checkpoint_is_taken_for_a_classifier(
     viewer.wait()
     assert str(mine) in viewer.state.results
     shutil.copy(checkpoint_path("modelnet10"), mine)
-    assert classifies(str(mine))
+    assert for_shapes(str(mine))
     viewer.choose("Segment")
     assert viewer.studio.messages == []
-    assert (list(viewer.state.classified), list(viewer.state.results)) == ([str(mine)], ["s3dis"])
+    assert viewer.window.shape_classes.isVisible()
+    assert "dresser" in viewer.state.result.classes.names
