@@ -65,7 +65,7 @@ class Numbering:
     def predictions(self, values: np.ndarray) -> np.ndarray:
         """`values` as another method's labels into `classes`."""
         labels, lacking = self._looked_up(values, ())
-        if len(lacking):
+        if len(lacking) and (self.complete or (labels == UNLABELLED).all()):
             raise DanetError(f"the class list {self.name} lacks {some_of(lacking)}")
         return labels
 

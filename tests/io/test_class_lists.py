@@ -44,6 +44,13 @@ def test_a_vague_class_is_no_truth_but_is_still_a_prediction():
         twenty.predictions(np.array([20, 0.5, 3]))
 
 
+def test_predictions_may_hold_numbers_that_a_numbered_list_leaves_out():
+    partial = read_class_list({1: "floor", 6: "rack"})
+    assert partial.predictions(np.array([6, 0, 1, 9])).tolist() == [1, -1, 0, -1]
+    with pytest.raises(DanetError, match="lacks 0, 9"):
+        partial.predictions(np.array([0, 9]))
+
+
 def test_a_scannet_scene_is_one_scan_with_real_colours_by_either_file(tmp_path):
     ids = np.resize([1, 2, 14, 13, 0], 60)
     labels = saved(tmp_path / "scene0000_00_vh_clean_2.labels.ply", COLORS[ids], label=ids)
