@@ -54,7 +54,11 @@ def load_run(
     path: Path, identity: str, network: nn.Module, optimizers: Optimizers
 ) -> tuple[Position, Weights]:
     """Restores `network` and `optimizers`. Returns where the run stood, and its best weights."""
-    metadata = read_metadata(path)
+    try:
+        metadata = read_metadata(path)
+    except CheckpointError as error:
+        cause = "this unfinished run is damaged or unreadable; delete it to start anew"
+        raise CheckpointError(path, cause) from error
     if (metadata.get("danet_snapshot"), metadata.get("identity")) != (_FORMAT_VERSION, identity):
         cause = "it is an unfinished run with other scans or settings; delete it to start anew"
         raise CheckpointError(path, cause)

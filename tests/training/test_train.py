@@ -57,6 +57,13 @@ def test_a_stopped_run_is_not_mixed_with_other_scans(tmp_path, recipe):
         danet.train([box_room(1)], tmp_path / "run", recipe=recipe)
 
 
+def test_a_damaged_run_is_kept_and_the_way_on_is_named(tmp_path, recipe):
+    (unfinished := tmp_path / "run.resume").write_bytes(b"cut off")
+    with pytest.raises(danet.DanetError, match=r"run\.resume.*damaged.*delete it to start anew"):
+        danet.train([box_room()], tmp_path / "run", recipe=recipe)
+    assert unfinished.read_bytes() == b"cut off"
+
+
 def test_a_child_keeps_its_parents_classes_network_and_terms(tmp_path, recipe):
     parent = danet.train([box_room()], tmp_path / "parent", recipe=recipe)
     own = ClassList(("skylight", "FLOOR", "wall", "unused"), ("#111111",) * 4)
