@@ -15,6 +15,7 @@ from danet.cli import options
 from danet.cli.checks import check_room
 from danet.cli.terminal import main_process_bar, say, terms_line, warn
 from danet.data.classes import ClassList
+from danet.data.scan import Scan
 from danet.errors import DanetError, FileError
 from danet.io import FORMATS, write_scan
 from danet.io.batch import plan_outputs
@@ -108,8 +109,10 @@ def segment(
         counter = f"[{number}/{len(jobs)}] " if len(plan) > 1 else ""
         try:
             with main_process_bar(counter + source.name) as progress:
-                report = _segment_one(source, target, run_options, network, wanted, progress)
-                keep_receipt(source, target, settings)
+                scan = run_options.read(source, part(progress, 0, 0.1))
+                report = _segment_one(source, scan, target, run_options, network, wanted, progress)
+                keep_receipt(source, scan.sidecars, target, settings)
+                del scan  # or it would be held while the next is read
             say(counter + "\n".join(report if len(plan) == 1 else report[:2]))
         except (DanetError, MemoryError) as error:
             cause = error if isinstance(error, DanetError) else "there is not enough memory for it"
@@ -157,6 +160,7 @@ def _class_indices(given: list[str], classes: ClassList) -> list[int]:
 
 def _segment_one(
     source: Path,
+    scan: Scan,
     target: Path,
     settings: Options,
     network: Callable[[], Model],
@@ -164,7 +168,6 @@ def _segment_one(
     progress: Progress,
 ) -> list[str]:
     """Returns two lines on the scan, and then one for each class that was found."""
-    scan = settings.read(source, part(progress, 0, 0.1))
     for note in scan.notes:
         warn(f"{source}: {note}")
     progress(0.1, "Standing the scan upright")

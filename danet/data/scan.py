@@ -62,6 +62,7 @@ class Scan:
     metres_per_unit: float | None = None  # of `positions`, if the file states it
     up: str | None = None  # the axis, such as "y", if the format states it
     texture: Texture | None = None
+    sidecars: tuple[Path, ...] = ()  # what was read beside `path`, or would be if it were there
 
     def __post_init__(self) -> None:
         if self.precise is not None and not self._is_rounded_from(self.precise):

@@ -182,7 +182,7 @@ def write_scan(
     """
     path = Path(path)
     export = Export.of(scan, fields)
-    check_writable(path, inputs=[scan.path], predicted=PREDICTION in export.legends)
+    check_writable(path, inputs=[scan.path, *scan.sidecars], predicted=PREDICTION in export.legends)
     if chosen is not None:
         export = export.subset(chosen)
     if not len(export.scan):

@@ -29,6 +29,7 @@ class _Beside(dict[str, bytes]):
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.missing = Path(os.path.realpath(folder)), set[str]()
+        self.tried: set[Path] = set()
 
     def __missing__(self, name: str) -> bytes:
         # A name may be a URL's, or a path on the machine that made the model.
@@ -37,7 +38,10 @@ class _Beside(dict[str, bytes]):
         for spelling in (*relative, given.name, name.split(" ")[-1] * name.startswith("-")):
             path = Path(os.path.realpath(self.folder / spelling))
             with suppress(OSError):
-                if path.is_relative_to(self.folder) and path.is_file():
+                if not path.is_relative_to(self.folder) or path.is_dir():
+                    continue
+                self.tried.add(path)
+                if path.is_file():
                     content = path.read_bytes()
                     return _as_utf8(content) if path.suffix.lower() == ".mtl" else content
         self.missing.add(given.name)
@@ -66,7 +70,7 @@ def read(path: Path, progress: Progress) -> Scan:
     notes = [f"{name} is not in its folder, so its colours are missing." for name in beside.missing]
     if not textured:
         notes.append("Its textures are shifted by KHR_texture_transform, so they are left out.")
-    return _joined(parts, sorted(notes), stated)
+    return _joined(parts, sorted(notes), stated | {"sidecars": tuple(sorted(beside.tried))})
 
 
 def _as_utf8(text: bytes) -> bytes:

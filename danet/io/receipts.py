@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from danet.errors import FileError
@@ -28,8 +29,16 @@ def digest(path: Path) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
-def keep_receipt(source: Path, result: Path, settings: Settings) -> None:
-    receipt = {"scan": digest(source), **settings, "result": digest(result)}
+def _sidecar_digest(source: Path, name: str) -> str | None:
+    path = source.parent / name
+    return digest(path) if path.exists() else None
+
+
+def keep_receipt(source: Path, sidecars: Iterable[Path], result: Path, settings: Settings) -> None:
+    folder = source.parent.resolve()
+    names = [os.path.relpath(p.parent.resolve() / p.name, folder) for p in sidecars]
+    beside = {name: _sidecar_digest(source, name) for name in names}
+    receipt = {"scan": digest(source), "sidecars": beside, **settings, "result": digest(result)}
     make_folder(result.parent / _FOLDER)
     with replacing(_receipt_of(result)) as draft:
         draft.write_text(json.dumps(receipt, indent=2))
@@ -39,13 +48,17 @@ def why_stale(source: Path, result: Path, settings: Settings) -> str | None:
     """Why `result` is not what `settings` would make of `source`, or None if it is."""
     try:
         receipt = dict(json.loads(_receipt_of(result).read_bytes()))
-    except (OSError, ValueError, TypeError):
+        beside = dict(receipt["sidecars"])
+    except (OSError, ValueError, TypeError, KeyError):
         return "nothing says what it was made from"
     for name, value in settings.items():
         if receipt.get(name) != value:
             return f"it was made with another {name}"
     if receipt.get("scan") != digest(source):
         return f"it was not made from {source} as that is now"
+    for name, value in beside.items():
+        if value != _sidecar_digest(source, name):
+            return f"it was not made from {source.parent / name} as that is now"
     return None if receipt.get("result") == digest(result) else "it has changed since it was made"
 
 

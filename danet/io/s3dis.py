@@ -122,6 +122,7 @@ def with_labels(scan: Scan, annotations: Path, progress: Progress) -> Scan:
         rows = pa.py_buffer(points.xyz + 0.0)  # adding zero makes -0.0 and 0.0 the same bytes
         return pa.Array.from_buffers(pa.binary(24), len(points), [None, rows])
 
+    scan = replace(scan, sidecars=(annotations,))
     try:
         room = read(annotations, progress)
     except DanetError as error:

@@ -27,7 +27,8 @@ def companions(paths: Iterable[Path]) -> set[str]:
 def with_ids(scan: Scan, path: Path, read: Callable[[Path], Scan]) -> Scan:
     """A mesh, with the field `label` of the file beside it."""
     if path.name.endswith(_MESH) and "label" not in scan.fields:
-        twin = _twin(scan, path.with_suffix(".labels.ply"), read)
+        scan = replace(scan, sidecars=(labels := path.with_suffix(".labels.ply"),))
+        twin = _twin(scan, labels, read)
         if twin and "label" in twin.fields:
             return replace(scan, fields={**scan.fields, "label": twin.fields["label"]})
     return scan
@@ -38,6 +39,7 @@ def with_real_colors(scan: Scan, path: Path, read: Callable[[Path], Scan]) -> Sc
     if not path.name.endswith(".labels.ply") or scan.colors is None:
         return scan
     mesh = path.with_name(path.name.removesuffix(".labels.ply") + ".ply")
+    scan = replace(scan, sidecars=(mesh,))
     if twin := _twin(scan, mesh, read):
         return replace(scan, colors=twin.colors)
     if len(np.unique(scan.colors @ np.array([1 << 16, 1 << 8, 1]))) > 41:

@@ -97,6 +97,26 @@ def test_resume_takes_no_result_for_done_that_was_made_in_another_way(room, caps
     assert "has changed" in refusal()
 
 
+def test_resume_notices_a_change_to_the_files_that_a_model_names(capsys):
+    trimesh = pytest.importorskip("trimesh")
+
+    def save_buffers(shift):
+        files = trimesh.Scene(trimesh.creation.box((4, 3, 3)).apply_translation(shift)).export(
+            file_type="gltf"
+        )
+        for name, content in files.items():
+            if name.endswith(".bin") or not Path(name).exists():
+                Path(name).write_bytes(content)
+
+    save_buffers((0, 0, 0))
+    command = "model.gltf -o out --resume --even-if-no-room"
+    assert segment(command) == segment(command) == 0
+    assert "1 already done" in capsys.readouterr().out
+    save_buffers((1, 0, 0))
+    assert segment(command) == 1
+    assert ".bin as that is now" in capsys.readouterr().err
+
+
 def test_force_does_not_replace_true_annotations(capsys):
     (annotation := Path("out/a/Annotations/wall_1.txt")).parent.mkdir(parents=True)
     annotation.write_text("1 2 3 4 5 6\n")

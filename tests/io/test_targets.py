@@ -69,3 +69,12 @@ def test_a_target_that_cannot_be_written_is_refused_early(tmp_path):
         check_target(Path("file/new/a.png"), "picture", new_folders=True)
     check_target(Path("missing/a.png"), "picture", new_folders=True)
     assert list(tmp_path.iterdir()) == [tmp_path / "file"]
+
+
+def test_the_labels_beside_a_scannet_mesh_are_an_input(tmp_path):
+    scan = Scan.from_points([[0, 0, 0], [1, 2, 3]])
+    mesh, labels = (tmp_path / f"a_vh_clean_2{ending}.ply" for ending in ("", ".labels"))
+    write_scan(scan, mesh)
+    write_scan(scan, labels)
+    with pytest.raises(FileError, match="replace an input"):
+        write_scan(read_scan(mesh), labels)
