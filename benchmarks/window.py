@@ -160,6 +160,7 @@ def updates(window: MainWindow) -> Figures:
         began = time.perf_counter()
         change()
         _wait_until(studio.field)
+        window.tabs.charts.view.finished_chart()
         _draw(window)
         return 1000 * (time.perf_counter() - began)
 

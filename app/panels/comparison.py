@@ -4,11 +4,11 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtGui import QAction, QColor
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from danet.analysis.comparison import Comparison, Entry
-from danet.analysis.scorecard import MEASURES, STRAYS
+from danet.analysis.scorecard import MEASURES
 
 from ..charts.view import ChartView
 from ..services.studio import Studio
@@ -19,7 +19,7 @@ from ..state.snapshot import State, labelled_scan
 from ..widgets.live import PANEL_MARGINS, LivePanel
 from ..widgets.parts import Choice, column, row, text_label
 from ..widgets.saving import export_button, save_table
-from ..widgets.table_view import TableView, swatch
+from ..widgets.table_view import TableView
 
 _CLASSES, _AGREEMENT = range(2)
 _JOB = "comparison"
@@ -114,17 +114,11 @@ class ComparisonPanel(LivePanel):
         self.refresh_if_seen()
 
     def _fill(self, comparison: Comparison) -> None:
-        theme, table, model = self.studio.state.theme, comparison.table(), self.table.model()
-        self.table.show_table(table, theme, bold_row=0 if comparison.has_truth else None)
+        theme, table = self.studio.state.theme, comparison.table()
         classes, colors = comparison.class_rows, comparison.classes.colors
-        for at, cells in enumerate(table.rows):
-            if at in classes:
-                color = swatch(colors[classes[at]])
-                model.setData(self.table.view_index(at), color, Qt.ItemDataRole.DecorationRole)
-            elif cells[0] == STRAYS:
-                for place in range(len(cells)):
-                    index = self.table.view_index(at, place)
-                    model.setData(index, QColor(theme.muted), Qt.ItemDataRole.ForegroundRole)
+        swatches = [colors[classes[at]] if at in classes else "" for at in range(len(table.rows))]
+        bold_row = 0 if comparison.has_truth else None
+        self.table.show_table(table, theme, swatches=swatches, bold_row=bold_row)
         self.pairs.show_table(comparison.agreement_table(), theme)
         rows = (
             self.pairs.verticalHeader().length() + self.pairs.horizontalHeader().sizeHint().height()

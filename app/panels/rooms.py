@@ -7,6 +7,7 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from danet.analysis.matching import merge_classes
 from danet.analysis.scorecard import MEASURES, Scorecard, comparison_table, pool
 from danet.analysis.tables import Cell, Percent, Table, cell_text
 
@@ -79,7 +80,7 @@ class RoomsPanel(LivePanel):
         self.table.setVisible(bool(self.folder) and not self._by_class)
         self.classes.setVisible(self._by_class)
         if self._by_class:
-            self.classes.show_table(comparison_table(self._pooled()), state.theme, bold_row=0)
+            self._show_classes()
         self.note.setText(self._summary())
         self.note.setAlignment(
             Qt.AlignmentFlag.AlignLeft if self.folder else Qt.AlignmentFlag.AlignCenter
@@ -165,6 +166,13 @@ class RoomsPanel(LivePanel):
     @property
     def _by_class(self) -> bool:
         return self.chooser.currentIndex() == 1 and bool(self._scored)
+
+    def _show_classes(self) -> None:
+        pooled = self._pooled()
+        table, classes = comparison_table(pooled), merge_classes(c.classes for c in pooled.values())
+        colors = dict(zip(classes.names, classes.colors, strict=True))
+        swatches = [colors.get(str(cells[0]), "") for cells in table.rows]
+        self.classes.show_table(table, self.studio.state.theme, swatches=swatches, bold_row=0)
 
     def _summary(self) -> str:
         folder = self.folder

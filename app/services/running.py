@@ -1,9 +1,9 @@
 """Runs models on the open scan. Call these from a job."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from typing import NamedTuple
 
-from danet.errors import NotARoomError
+from danet.errors import DanetError
 from danet.geometry.orientation import Orientation
 from danet.models.checkpoint_file import open_model
 from danet.models.model import Model
@@ -35,11 +35,14 @@ def options_of(state: State, orientation: Orientation | None) -> Options:
     )
 
 
-def run_models(
-    state: State, keys: Sequence[str], progress: Progress
-) -> tuple[UprightScan, dict[str, Result]]:
-    """The scan as those models have it stand, and the result of each that takes it as it is."""
-    room, results = state.opened, {}
+class Outcome(NamedTuple):
+    room: UprightScan  # as those models have the scan stand
+    results: dict[str, Result]
+    faults: list[DanetError]  # of the models that gave none
+
+
+def run_models(state: State, keys: Sequence[str], progress: Progress) -> Outcome:
+    room, results, faults = state.opened, {}, []
     is_object = all(map(for_shapes, (*keys, *state.results)))
     if keys and is_object != room.is_object:
         room = room.as_object() if is_object else UprightScan.upright(room.scan, room.overrides)
@@ -47,6 +50,8 @@ def run_models(
     for number, key in enumerate(keys):
         step = part(progress, number / len(keys), (number + 1) / len(keys))
         step(0, "Loading")
-        with suppress(NotARoomError):  # the window's banner has said why
+        try:
             results[key] = model_of(state, key).predict(room.scan, options, step)
-    return room if results else state.opened, results
+        except DanetError as error:
+            faults.append(error)
+    return Outcome(room, results, faults)

@@ -12,7 +12,7 @@ from PySide6.QtCore import Signal
 from danet.data.fields import Field
 from danet.data.scan import Scan
 from danet.editing.corrections import Corrections
-from danet.errors import DanetError
+from danet.errors import DanetError, NotARoomError
 from danet.io import Labelling, Numbering, find_scans
 from danet.models.predictions import FIELD_PREFIX, saved_fields
 from danet.models.result import Result
@@ -26,7 +26,7 @@ from ..state.upright import Overrides, UprightScan
 from .editor import Editor
 from .field_cache import FieldCache
 from .jobs import Jobs
-from .running import model_of, options_of, run_models
+from .running import Outcome, model_of, options_of, run_models
 
 
 class Studio(Store):
@@ -205,8 +205,11 @@ class Studio(Store):
             again = (name for name in state.compared if name in state.results)
             chosen = list(dict.fromkeys((*chosen, *again)))
 
-        def show(found: tuple[UprightScan, dict[str, Result]]) -> None:
-            room, results = found
+        def show(outcome: Outcome) -> None:
+            room, results, faults = outcome
+            # The window's own banner says why a scan is no room.
+            if told := [str(fault) for fault in faults if not isinstance(fault, NotARoomError)]:
+                self.failed.emit(" ".join(told))
             if not results:
                 return
             held = self.state.results if state.thorough == self._ran_thorough else {}
@@ -272,13 +275,12 @@ class Studio(Store):
 
 def _models_for(scan: Scan, state: State) -> dict[str, Any]:
     """The models and panes once `scan` opens: imported labels stay only if they are its own too."""
-    is_same = state.room is not None and state.room.scan is scan
+    before = state.room.scan if state.room else None
+    is_next_room = before is not None and {before.path, scan.path} <= set(state.folder)
     kept = [
         key
         for key in state.checkpoints
-        if is_same
-        or not imported_source(key)
-        or (scan.path in state.folder and not is_of_one_scan(key))
+        if scan is before or not imported_source(key) or (is_next_room and not is_of_one_scan(key))
     ]
     saved = (imported_key(FIELD_PREFIX + name) for name in saved_fields(scan))
     gone = set(state.checkpoints) - set(kept)

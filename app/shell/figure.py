@@ -9,7 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from danet.cli.checks import check_room
 from danet.cli.terminal import terms_line
 from danet.data.scan import Scan
-from danet.errors import DanetError, FileError
+from danet.errors import DanetError, FileError, NotARoomError
 from danet.io import Labelling
 from danet.io.targets import check_target
 from danet.progress import Progress, part
@@ -81,9 +81,11 @@ def _run(studio: Studio, options: FigureOptions, also: list[str], progress: Prog
     if options.chart and not (kind := chart_kind(options.chart)).of_a_field:
         needed = list(state.compared) if kind.needs_result else []
     keys = list(dict.fromkeys((*needed, *also)))
-    room, results = run_models(state, keys, progress)
-    if len(results) < len(keys):
-        check_room(room.orientation, state.even_if_no_room)
+    room, results, faults = run_models(state, keys, progress)
+    if faults:
+        if isinstance(faults[0], NotARoomError):
+            check_room(room.orientation, state.even_if_no_room)  # which names the flag
+        raise faults[0]
     studio.update(room=room, results=results)
     # The window falls back on what a network does have; a script must be told.
     for result in results.values():

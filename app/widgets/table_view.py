@@ -22,6 +22,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
+from danet.analysis.scorecard import STRAYS
 from danet.analysis.tables import CHANGE, Cell, Change, Table, cell_text, is_missing
 
 from ..state.theme import Theme
@@ -121,11 +122,14 @@ class TableView(QTableView):
                 item = _cell_item(cell, column, theme)
                 if row == bold_row:
                     item.setFont(bold)
+                if cells[0] == STRAYS:
+                    item.setForeground(QColor(theme.muted))
                 if row < len(tips) and tips[row]:
                     item.setToolTip(plain_tip(tips[row]))
                 self._items.setItem(row, column, item)
         for row, color in enumerate(swatches):
-            self._items.item(row).setIcon(swatch(color))
+            if color:
+                self._items.item(row).setIcon(swatch(color))
         self._sorted.setDynamicSortFilter(True)
         self._fit_columns()
 

@@ -1,9 +1,10 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from app.charts.catalogue import CHARTS, make_chart
@@ -90,6 +91,28 @@ def test_labels_that_do_not_fit_change_nothing(viewer, tmp_path):
     assert (viewer.state.checkpoints, viewer.state.panes) == (before.checkpoints, before.panes)
 
 
+def test_the_numbers_of_a_field_can_be_named(user, room_and_result):
+    room = room_and_result[0]
+    scan = replace(room.scan, fields={"guess": 100 + np.arange(len(room)) % 2})
+    user.studio.show_room(replace(room, scan=scan))
+    user.window.tabs.checkpoints.import_action.trigger()
+    dialog = QApplication.activeModalWidget()
+    dialog.source.activated.emit(0)
+
+    def name_them():
+        naming = QApplication.activeModalWidget()
+        for row, name in enumerate(("wall", "floor")):
+            naming.table.cellWidget(row, 2).setEditText(name)
+        naming.accept()
+
+    QTimer.singleShot(0, name_them)
+    dialog.name_button.click()
+    dialog.accept()
+    user.wait()
+    result = user.state.result
+    assert named(result.prediction, result.classes)[:2].tolist() == ["wall", "floor"]
+
+
 def test_a_workspace_keeps_them_and_another_scan_does_not(user, room_file, tmp_path):
     (first := tmp_path / "first").mkdir()
     user.open(shutil.copy(room_file, first / "room.ply"))
@@ -170,6 +193,9 @@ def test_a_folder_of_labels_is_compared_class_by_class(user, room_and_result, tm
     user.press(Qt.Key.Key_PageDown)
     assert (user.state.room.scan.name, len(user.state.results)) == ("office_1", 2)
     assert not user.studio.messages
+    user.press(Qt.Key.Key_PageDown)
+    assert list(user.state.results) == ["s3dis"]
+    assert "office_2" in user.window.banner.message.text()
 
 
 def test_render_charts_them(qapp, room_file, room_and_result, theirs, tmp_path):
