@@ -125,4 +125,5 @@ def _save_view(studio: Studio, size: tuple[int, int], width: int, output: Path) 
         return made
 
     looks = looks_to_print(studio, studio.state.theme)
-    save_picture(draw_picture(studio.state, looks, size, width, Tiler(plotter)), output)
+    picture = draw_picture(studio.state, looks, size, width, Tiler(plotter))
+    save_picture(picture, output, studio.state.scan_paths)

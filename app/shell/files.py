@@ -99,7 +99,8 @@ class Files(QObject):
             self._studio.failed.emit(str(error))
             return
         if path := self._ask("Export View", "view", {"PNG": ".png", "JPEG": ".jpg"}):
-            self._save(path, lambda progress: save_picture(draw(progress), path))
+            inputs = self._studio.state.scan_paths
+            self._save(path, lambda progress: save_picture(draw(progress), path, inputs))
 
     def _export_points(
         self, part: str, chosen: np.ndarray | None, truth: Field | None = None

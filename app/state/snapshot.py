@@ -142,7 +142,8 @@ class State:
         """The open scan's and the listed rooms' and imported labels', which no save may replace."""
         sources = map(imported_source, self.checkpoints)
         labels = (source for source in sources if isinstance(source, Path))
-        return (self.room.scan.path if self.room else None, *self.folder, *labels)
+        own = (self.room.scan.path, *self.room.scan.sidecars) if self.room else ()
+        return (*own, *self.folder, *labels)
 
     @property
     def baseline(self) -> str:

@@ -1,5 +1,6 @@
 """The panes as one picture for print, with their titles and legends."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -97,14 +98,14 @@ def draw_picture(
     return picture
 
 
-def save_picture(picture: QImage, path: Path) -> None:
+def save_picture(picture: QImage, path: Path, inputs: Sequence[Path | None]) -> None:
     """Through memory, since Qt cannot name every file and would not say why a write failed."""
     encoded, is_png = QBuffer(), path.suffix.lower() == ".png"
     writer = QImageWriter(encoded, b"png" if is_png else b"jpeg")
     writer.setQuality(-1 if is_png else 95)
     if not writer.write(picture):
         raise FileError(path, "the picture cannot be encoded")
-    with saving(path, "picture") as draft:
+    with saving(path, "picture", inputs) as draft:
         draft.write_bytes(encoded.data().data())
 
 
