@@ -7,8 +7,11 @@ import torch
 from safetensors.torch import load_file, save_file
 
 import danet
+from benchmarks.accuracy import SETS, validation_scans
+from danet.data.classes import INDOOR_CLASSES
 from danet.errors import CheckpointError
 from danet.models.card import checkpoint_path, read_card, read_metadata, shipped_checkpoints
+from danet.training.assessment import scored
 
 DEFAULT = checkpoint_path("s3dis")
 
@@ -24,9 +27,24 @@ def test_a_saved_checkpoint_comes_back_whole(tmp_path):
 @pytest.mark.parametrize("name", shipped_checkpoints())
 def test_shipped_checkpoints_are_small_and_describe_themselves(name):
     card = read_card(name)
-    assert checkpoint_path(name).stat().st_size < 10_000_000
+    assert checkpoint_path(name).stat().st_size < 25_000_000
     assert all([card.summary, card.training_data, card.known_failures, card.scores, card.curve])
-    assert ("non-commercial research" in card.terms.lower()) == name.startswith("s3dis")
+    assert ("non-commercial research" in card.terms.lower()) == (name != "simulated")
+
+
+@pytest.mark.parametrize("scans", SETS)
+@pytest.mark.parametrize("name", shipped_checkpoints())
+def test_a_shipped_checkpoint_scores_what_its_card_says(data, name, scans):
+    checkpoint = danet.load_checkpoint(name)
+    if scans not in checkpoint.card.scores:
+        pytest.skip(f"{name} has no score on these")
+    miou = scored(checkpoint, validation_scans(data, scans)).scores.miou
+    assert miou == pytest.approx(checkpoint.card.scores[scans]["miou"], abs=0.02)
+
+
+def test_the_default_and_the_free_checkpoint_know_the_indoor_classes():
+    assert shipped_checkpoints()[0] == "indoor"
+    assert danet.load_checkpoint().classes == read_card("simulated").classes == INDOOR_CLASSES
 
 
 def with_metadata(path, change):

@@ -1,8 +1,8 @@
 """The sizes and switches of a network, and how points are prepared for it."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 _Spacing = Annotated[float, Field(ge=0.001, le=100)]
 
@@ -46,14 +46,6 @@ class Preprocessing(Settings):
     """Above 0, sampling stops at this share of the level before, and not at a spacing."""
     normals: bool = added(False)
     """Whether the inputs say how the surface around each voxel lies."""
-    fine_borders: bool = added(False)
-    """Whether a point between classes takes the result of the nearby voxel most like it."""
-
-    @model_validator(mode="after")
-    def _is_consistent(self) -> Self:
-        if self.fine_borders and not self.normals:
-            raise ValueError("fine borders need normals")
-        return self
 
     def check_fits(self, architecture: "Architecture") -> None:
         if len(self.spacings) != len(architecture.stages) + 1:

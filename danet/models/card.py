@@ -15,7 +15,7 @@ from danet.models.provenance import TrainedScan
 from danet.runtime.resources import RESOURCES
 
 FORMAT_VERSION = 2
-DEFAULT_CHECKPOINT = "s3dis"
+DEFAULT_CHECKPOINT = "indoor"
 DEFAULT_CLASSIFIER = "modelnet10"
 SUFFIX = ".safetensors"
 

@@ -53,11 +53,6 @@ def thin(
     return Cloud(means[0], None if colors is None else means[1], voxels.counts), voxels
 
 
-def normals_in(inputs: np.ndarray) -> np.ndarray:
-    """The `normal_products` that went into a sample's inputs."""
-    return (inputs[:, INPUTS:] + _MID_NORMAL) / 2
-
-
 def prepare(cloud: Cloud, settings: Preprocessing, geometry: Geometry = ON_CPU) -> Sample:
     pyramid, order = build_pyramid(cloud.positions, cloud.counts, settings, geometry)
     inputs = np.zeros((len(cloud), input_count(settings)), np.float32)

@@ -10,8 +10,6 @@ from torch import Tensor, nn
 from danet.data.scan import Scan
 from danet.errors import NotARoomError, OutOfMemoryError
 from danet.geometry.backend import geometry_on
-from danet.geometry.borders import NEARBY, likest_voxels, on_borders
-from danet.geometry.normals import NORMAL_COLUMNS
 from danet.geometry.orientation import Orientation
 from danet.geometry.tiles import Tile, cut_into_tiles
 from danet.geometry.voxels import by_cell
@@ -20,7 +18,7 @@ from danet.models.card import Card
 from danet.models.networks import device_of, run_network
 from danet.models.options import Options
 from danet.models.result import Probabilities, Result
-from danet.models.room_inputs import Cloud, Sample, normals_in, prepare, thin
+from danet.models.room_inputs import Cloud, Sample, prepare, thin
 from danet.models.trace import StageRecord, TileRecord, Trace
 from danet.nn.layers import StageTrace
 from danet.progress import Progress, part
@@ -45,10 +43,6 @@ def label_room(
 
 
 class _Runner:
-    # For fine borders: each voxel's nearest others, and its `normal_products`.
-    nearby: np.ndarray
-    normals: np.ndarray
-
     def __init__(self, network: nn.Module, card: Card, options: Options) -> None:
         self.network, self.card, self.device = network, card, device_of(network)
         self.geometry = geometry_on(self.device)
@@ -76,17 +70,6 @@ class _Runner:
         progress(0.97, "Labelling every point")
         confidence, prediction = probabilities.max(dim=0)
         of_point = of_point[: len(scan)]
-        if self.card.preprocessing.fine_borders:
-            near = np.flatnonzero(on_borders(prediction.cpu().numpy(), self.nearby).take(of_point))
-            of_point[near] = likest_voxels(
-                orientation.apply(scan.positions.take(near, axis=0)),
-                None if colors is None else colors.take(near, axis=0),
-                of_point[near],
-                self.nearby,
-                cloud.positions,
-                cloud.colors,
-                self.normals,
-            )
         (rows,) = upload(self.device, of_point)
         return Result(
             scan=scan,
@@ -123,10 +106,6 @@ class _Runner:
             for tile in cut_into_tiles(cloud.positions, np.flatnonzero(floors == floor), most)
         ]
         votes = torch.zeros(len(self.card.classes), len(cloud), device=self.device)
-        if self.card.preprocessing.fine_borders:
-            ranks = min(NEARBY, self.card.preprocessing.neighbours)
-            self.nearby = np.empty((len(cloud), ranks), np.int32)
-            self.normals = np.empty((len(cloud), NORMAL_COLUMNS), np.float32)
         records = []
         for number, (tile, floor) in enumerate(tiles):
             share = part(progress, number / len(tiles), (number + 1) / len(tiles))
@@ -149,11 +128,6 @@ class _Runner:
             turned = replace(cloud, positions=_seen_from(cloud.positions, *view))
             self._vote(prepare(turned, settings, self.geometry), tile, votes)
         voxels, weights = tile.points[sample.order].astype(np.int32), tile.weights[sample.order]
-        if settings.fine_borders:
-            rows = np.flatnonzero(weights)  # a voxel that counts has the halo's around it
-            nearest = sample.pyramid.levels[0].neighbours[rows, :NEARBY]
-            self.nearby[voxels[rows]] = voxels.take(nearest)
-            self.normals[voxels[rows]] = normals_in(sample.inputs.take(rows, axis=0))
         stages = tuple(map(_record, traces))
         return TileRecord(voxels, weights, floor, sample.pyramid, stages, *map(_array, offsets))
 

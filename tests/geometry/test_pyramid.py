@@ -4,7 +4,7 @@ from scipy.spatial.distance import cdist
 
 from danet.data.architecture import Preprocessing
 from danet.geometry.pyramid import build_pyramid
-from danet.models.room_inputs import normals_in, prepare, thin
+from danet.models.room_inputs import prepare, thin
 
 
 @pytest.fixture
@@ -67,8 +67,9 @@ def test_the_scans_density_is_the_same_all_over_an_even_plane(slope, points_a_vo
 @pytest.mark.parametrize("slope", [0, 1])
 def test_the_inputs_hold_a_planes_normal(slope):
     _, inputs = inner_values(plane(4, slope), Preprocessing(normals=True))
+    normals = inputs[:, -6:] / 2 + np.array([1, 1, 1, 0, 0, 0]) / 3
     x, z = np.array([-slope, 1]) / np.hypot(1, slope)
-    np.testing.assert_allclose(normals_in(inputs).mean(0), [x * x, 0, z * z, 0, x * z, 0], atol=0.1)
+    np.testing.assert_allclose(normals.mean(axis=0), [x * x, 0, z * z, 0, x * z, 0], atol=0.1)
 
 
 def test_sampling_can_stop_at_a_count(points):

@@ -1,14 +1,25 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 
 import danet
 from danet.analysis.scorecard import score
+from danet.data.architecture import Preprocessing
+from danet.data.classes import S3DIS_CLASSES
 from danet.errors import NotARoomError
 from danet.geometry.orientation import Orientation
 from danet.models import rooms
-from danet.progress import Cancelled
+from danet.models.card import Card
+from danet.models.networks import build_network
+from danet.progress import Cancelled, silent
 from danet.runtime.resources import SAMPLE_ROOM
+from danet.training.crops import Crops, RoomBatches
+from danet.training.loop import Trainer
+from danet.training.recipe import Schedule
+from danet.training.rooms import rooms_of
+from tests.training.miniatures import box_room, on_a_cube
 
 
 @pytest.fixture(scope="module")
@@ -160,13 +171,57 @@ def test_a_mesh_of_few_faces_is_segmented_by_its_surface(checkpoint):
     assert [checkpoint.classes.names[c] for c in prediction[8:]] == ["floor", "ceiling", "wall"]
 
 
-@pytest.mark.parametrize(
-    ("patterns", "floor"),
-    [(["rooms/val/Area_6_*"], 0.76), (["rooms/val/unknown_*", "s3dis/Area_5/office_39"], 0.55)],
-    ids=["same building", "other buildings"],
-)
-def test_the_default_checkpoint_keeps_its_accuracy(data, checkpoint, patterns, floor):
-    from danet.analysis.evaluation import evaluate
+def test_a_cue_can_be_held_at_its_mean_or_dropped(room, checkpoint, result):
+    held = danet.segment(room, checkpoint, without=["density", "attention"])
+    for values in (lambda r: r.attention(2, 3), lambda r: r.network_density(1)):
+        assert np.ptp(values(held)) < 1e-4 < 0.01 < np.ptp(values(result))
+    assert not np.array_equal(held.confidence, result.confidence)
+    colourless = danet.segment(replace(room, colors=None), checkpoint)
+    dropped = danet.segment(room, checkpoint, without="color")
+    np.testing.assert_array_equal(dropped.confidence, colourless.confidence)
+    with pytest.raises(danet.DanetError, match="shadows"):
+        danet.segment(room, checkpoint, without=["shadows"])
 
-    paths = [path for pattern in patterns for path in data.glob(pattern)]
-    assert evaluate(paths, checkpoint).total.scores.miou >= floor
+
+def room_with_a_crate(seed):
+    """The crate is the last 9,000 points: red, of a class of its own, and object 1."""
+    rng, walls = np.random.default_rng(seed), box_room(seed, count=60_000)
+    crate = on_a_cube(9000, rng)[0] * 0.7 + (*rng.uniform(1, 2, 2), 0.05)
+    is_crate = np.repeat([0, 1], [len(walls), len(crate)])
+    colors = np.where(is_crate[:, None], (220, 30, 30), 128).astype(np.uint8)
+    labels = np.append(walls.labels, [12] * len(crate))
+    return danet.Scan.from_points([*walls.xyz, *crate], colors, labels, fields={"object": is_crate})
+
+
+@pytest.fixture(scope="module")
+def crate_finder():
+    settings = Preprocessing(spacings=(0.1, 0.2, 0.4), normals=True)
+    sizes = {"stem": {"width": 16, "depth": 0}, "stages": [{"width": 32, "depth": 1}] * 2}
+    card = Card(
+        classes=S3DIS_CLASSES, preprocessing=settings, architecture=sizes | {"offsets": True}
+    )
+    scan = room_with_a_crate(0)
+    crops = Crops(
+        rooms_of(scan, Orientation(), settings, scan.fields["object"]), "." * 13, settings
+    )
+    schedule = Schedule(
+        steps=120, batch_points=2000, crop_points=2000, learning_rate=0.02, colorless=0, sparse=0
+    )
+    torch.manual_seed(0)
+    network = build_network(card)
+    Trainer(network, RoomBatches([(crops, 1)], schedule), schedule, torch.device("cpu")).run(
+        None, "", silent
+    )
+    return danet.Checkpoint("crates", card, network)
+
+
+def test_an_objects_points_are_drawn_to_its_centre(crate_finder, result):
+    scan = room_with_a_crate(1)
+    crate = scan.xyz[-9000:]
+    centres = danet.segment(scan, crate_finder, orientation=Orientation()).object_centres()[-9000:]
+    before, after = (
+        np.linalg.norm(p - crate.mean(axis=0), axis=1).mean() for p in (crate, centres)
+    )
+    assert after < 0.5 * before
+    with pytest.raises(danet.DanetError, match="not trained to find"):
+        result.object_centres()

@@ -60,13 +60,13 @@ def test_a_view_is_scored_on_one_class_a_point():
     np.testing.assert_array_equal(labels[3:], box_room().labels[3:])
 
 
-def test_the_indoor_recipe_runs_whole_on_miniatures(tmp_path):
+def test_the_large_indoor_recipe_runs_whole_on_miniatures(tmp_path):
     first = tmp_path / "first.toml"
     first.write_text(
         'classes = "indoor"\n[simulated]\nrooms = 1\nshare = 1\n'
         "[schedule]\nsteps = 1\nbatch_points = 900\ncrop_points = 900"
     )
-    recipe = read_recipe("indoor").with_schedule(
+    recipe = read_recipe("indoor-large").with_schedule(
         steps=2, batch_points=2000, crop_points=500, loaders=0
     )
     small = {"pretraining": str(first), "simulated": Simulated(rooms=1, share=0.3)}

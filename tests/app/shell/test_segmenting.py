@@ -31,7 +31,7 @@ def check_that_segment_paints_the_classes(user):
         assert showing(after, colors[name]) > 500 + 3 * showing(before, colors[name]), name
     assert showing(after, colors["wall"]) > 5000  # much the colour of a real wall, so not new
     assert showing(after, colors["ceiling"]) < showing(after, colors["floor"]) / 10
-    counts = np.bincount(danet.segment(user.state.room.scan).prediction)
+    counts = np.bincount(danet.segment(user.state.room.scan, user.state.pane.checkpoint).prediction)
     listed = {name: count for name, _, count in user.window.legend.entries}
     assert listed == {classes.names[i]: count for i, count in enumerate(counts) if count}
     assert user.window.tabs.charts.view.canvas.isVisible()
@@ -47,6 +47,7 @@ def test_the_sample_room_is_segmented_with_two_clicks(user):
 def test_a_real_room_is_segmented(user, data):
     user.open(data / "s3dis/Area_1/office_3")
     assert len(user.state.room) == 844_607
+    user.studio.set_pane(checkpoint="indoor")
     check_that_segment_paints_the_classes(user)
 
 
