@@ -205,7 +205,7 @@ def crate_finder():
         rooms_of(scan, Orientation(), settings, scan.fields["object"]), "." * 13, settings
     )
     schedule = Schedule(
-        steps=120, batch_points=2000, crop_points=2000, learning_rate=0.02, colorless=0, sparse=0
+        steps=300, batch_points=2000, crop_points=2000, learning_rate=0.02, colorless=0, sparse=0
     )
     torch.manual_seed(0)
     network = build_network(card)

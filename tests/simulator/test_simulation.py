@@ -132,7 +132,7 @@ def test_impossible_wishes_are_refused(wish, message):
 def test_a_missing_package_is_named(monkeypatch):
     monkeypatch.setattr(simulator, "_NEEDED", ("numpy", "absent_package"))
     with pytest.raises(DanetError, match=r"pip install absent_package$"):
-        _ = simulator.simulate_room
+        simulator.simulate_room(0)
 
 
 def test_the_sample_room_stays_as_released_since_workspaces_refer_to_its_points():
